@@ -260,24 +260,21 @@ local function people(world, given, add, source)
   places.declare(world, given, add, lists)
 end
 
--- Each picture's step is declared when a recipe first asks for it, since most need none.
-local PICTURES = {}
-
-function PICTURES.relief(world, add)
-  return add("relief", { world.land, world.heights, world.climate, world.rivers, world.terrain }, core.relief_map)
-end
-
-function PICTURES.political(world, add)
+---Declares the pictures of a world. They are drawn only if a step needs them, or if `show` names them.
+local function pictures(world, prefix, font)
+  local function add(name, needs, work)
+    return step(prefix .. "." .. name, settings.merge(needs, { lazy = true }), work)
+  end
+  local parts = places.view(world, "by_owner", add) --[[@as world.Parts]]
   local colors = add("colors", { world.names }, function(names)
     return stages.column(names:lists().countries, "color")
   end)
-  local needs = { world.relief, world.frame, world.provinces, world.by_owner.politics, colors }
-  return add("political", needs, core.political_map)
-end
-
-function PICTURES.atlas(world, add, font)
-  local parts = world.by_owner
-  return add("atlas", { world.political, world.frame, parts.provinces, parts.politics, parts.names, font }, core.atlas)
+  local ground_needs = { world.land, world.heights, world.climate, world.rivers, world.terrain }
+  world.by_owner, world.relief = parts, add("relief", ground_needs, core.relief_map)
+  local political_needs = { world.relief, world.frame, world.provinces, parts.politics, colors }
+  world.political = add("political", political_needs, core.political_map)
+  local atlas_needs = { world.political, world.frame, parts.provinces, parts.politics, parts.names, font }
+  world.atlas = add("atlas", atlas_needs, core.atlas)
 end
 
 -- The earlier stages that a user's function gets, after the frame.
@@ -313,9 +310,10 @@ function stages.declare(world, given)
   ground(world, given, add, source)
   nature(world, given, add, source)
   people(world, given, add, source)
+  pictures(world, prefix, given.font)
   setmetatable(world, {
     __index = function(_, name)
-      rawset(world, name, PICTURES[name] and PICTURES[name](world, add, given.font) or places.view(world, name, add))
+      rawset(world, name, places.view(world, name, add))
       return rawget(world, name)
     end,
   })

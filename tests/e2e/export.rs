@@ -152,6 +152,15 @@ fn each_starter_takes_another_picture_of_the_land() {
 }
 
 #[test]
+fn a_small_generated_world_gets_no_notes_on_its_borders() {
+    let project = Project::new();
+    project.run(&["init", "hoi4", "."]).ok();
+    project.edit("build.lua", "width = 1024,\n  height = 512", "width = 256,\n  height = 256");
+    let run = project.run(&["build.lua"]).ok();
+    assert!(!run.stderr.contains("note["), "{}", run.stderr);
+}
+
+#[test]
 fn kept_files_and_settings_reach_the_mods_and_slips_are_named() {
     let project = Project::new();
     let recipe = |call: &str| {

@@ -237,3 +237,14 @@ fn a_lazy_step_runs_only_if_it_is_named_or_needed() {
     assert_eq!(run.steps("built"), ["a", "b", "d"]);
     assert_eq!(project.run(&["show", "r.lua", "c"]).ok().json["value"], 3);
 }
+
+#[test]
+fn show_draws_a_picture_of_a_world_that_the_recipe_never_asks_for() {
+    let project = Project::new();
+    project
+        .write("r.lua", r#"require("world").declare { width = 256, height = 128, countries = 2 }"#);
+    let run = project.run(&["show", "r.lua", "world.atlas"]).ok();
+    assert_eq!(picture(&project, &run, 0).dimensions(), (256, 128));
+    let run = project.run(&["r.lua"]).ok();
+    assert!(run.steps("skipped").contains(&"world.relief"));
+}
