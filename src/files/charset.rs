@@ -19,7 +19,7 @@ const PUNCTUATION: &[u8] =
 /// Signs of Windows-1252 that start no syllable, but are letters in Polish or Japanese code pages.
 const MISPLACED_SIGNS: &str = "£¥¯±³¹¿ƒ";
 /// How many words must look foreign before a file that could be Western is refused.
-const FEWEST_FOREIGN_WORDS: usize = 3;
+const FEWEST_FOREIGN_WORDS: usize = 5;
 /// How many different words a guess looks at.
 const MOST_WORDS: usize = 5000;
 /// The Windows code pages that `encoding_rs` supports under a label other than `cp<number>`.
@@ -108,9 +108,7 @@ fn refuse_ambiguous(words: &[&[u8]]) -> Result<()> {
     let message = format!(
         "the file is not Unicode, and its encoding is unclear: `{other}` in {name} is `{western}` in windows-1252"
     );
-    let remedy = format!(
-        "save it as UTF-8, or set `encoding` to the right one, as in encoding = \"{name}\""
-    );
+    let remedy = format!("save it as UTF-8, or set `encoding` to \"{name}\" or \"windows-1252\"");
     Err(Diagnostic::error("FILE_ENCODING", message).remedy(remedy))
 }
 

@@ -250,7 +250,11 @@ fn a_file_that_only_passes_for_western_is_refused_with_both_readings() {
     let project = Project::new();
     for (encoding, names, readings) in [
         (WINDOWS_1250, "Kraków\nWrocław", "`Wrocław` in windows-1250 is `Wroc³aw`"),
-        (WINDOWS_1250, "Kroměříž\nStředočeský\nDěčín", "`Děčín` in windows-1250 is `Dìèín`"),
+        (
+            WINDOWS_1250,
+            "Kroměříž\nStředočeský\nDěčín\nProstějov\nPřerov\nTřebíč\nLitoměřice",
+            "`Děčín` in windows-1250 is `Dìèín`",
+        ),
         (SHIFT_JIS, "ダナン", "`ダナン` in Shift_JIS"),
     ] {
         project.write("a.csv", encoding.encode(&format!("name\n{names}\n")).0);
