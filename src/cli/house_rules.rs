@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 
 use super::built::recipe_of;
 use super::recipe::folder_of;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, regressions};
 use crate::engine::Built;
 use crate::files::{Edits, Folder, Policy, path};
-use crate::games::{Game, regressions};
+use crate::games::Game;
 pub(super) use crate::host::house_rules::Verdict;
 use crate::host::house_rules::{CheckedMod, check};
 use crate::libraries::is_network_path;

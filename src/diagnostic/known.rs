@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Diagnostic, Severity, Subject, codes};
+use super::{Diagnostic, Key, Severity, Subject, codes};
 
 /// The parts of a finding that identify it, without its message. Baselines store this type.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -122,5 +122,45 @@ impl Diagnostic {
         let likenesses = [Likeness::Exact, Likeness::FileAndSubjects];
         remove_known(&mut after, &known, &|finding| finding.into(), &likenesses);
         after.into_iter().find(Self::is_error)
+    }
+}
+
+/// The findings of `after` that `before` does not have. `origin` gives the ID that a record of some
+/// kind had before the rewrite, or none for a new record.
+pub(crate) fn regressions(
+    before: &[Diagnostic],
+    after: &[Diagnostic],
+    origin: &dyn Fn(&str, u32) -> Option<u32>,
+) -> Vec<Diagnostic> {
+    let with_old_ids = |finding: &Diagnostic| {
+        let mut known = Known::from(finding);
+        for Subject { kind, key } in &mut known.subjects {
+            if let Key::Id(id) = *key {
+                *key = origin(kind, id).map_or_else(|| "new".into(), Key::Id);
+            }
+        }
+        known
+    };
+    let (known, mut new) = (Vec::from_iter(before.iter().map(Known::from)), after.to_vec());
+    let likenesses = [Likeness::Exact, Likeness::Subjects, Likeness::Pixel, Likeness::Line];
+    remove_known(&mut new, &known, &with_old_ids, &likenesses);
+    new
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_old_error_excuses_only_itself() {
+        let error = |id: u32, words: &str| {
+            Diagnostic::error("A", words).about("state", id).in_file(id.to_string()).at_line(1)
+        };
+        let unmoved = |_: &str, id| Some(id);
+        assert_eq!(regressions(&[error(1, "a")], &[error(1, "b").at_line(9)], &unmoved), []);
+        assert_eq!(regressions(&[error(1, "a")], &[error(2, "a")], &unmoved), [error(2, "a")]);
+        let moved = |_: &str, id| Some(if id == 3 { 1 } else { id });
+        let after = [error(2, "a"), error(3, "a")];
+        assert_eq!(regressions(&[error(1, "a")], &after, &moved), [error(2, "a")]);
     }
 }

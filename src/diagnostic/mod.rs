@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use blame::{Blame, is_position};
 pub(crate) use causes::Role;
-pub(crate) use known::{Known, Likeness, remove_known};
+pub(crate) use known::{Known, Likeness, regressions, remove_known};
 pub(crate) use rule::{Rule, rules};
 pub use subject::{Key, Subject};
 pub(crate) use suggest::closest;

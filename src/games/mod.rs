@@ -23,7 +23,6 @@ pub(crate) use game::{
     Rewriter,
 };
 pub(crate) use outcome::Outcome;
-pub(crate) use paradox::edit::regressions;
 pub(crate) use title::Title;
 
 use crate::bind::Module;

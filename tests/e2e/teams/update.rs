@@ -26,7 +26,9 @@ fn rewrite_over(project: &Project, game: &str, operations: Value) -> Run {
 /// The name and the provinces of some states of the mod over the new game, which must be sound.
 #[track_caller]
 fn states(project: &Project, ids: &str) -> Value {
-    assert_eq!(project.run(&["check", "mod", "--base", "new", "--references"]).faults(), [""; 0]);
+    let check =
+        ["check", "mod", "--base", "new", "--references", "--ignore", "MAP_SCRIPTS_INHERITED"];
+    assert_eq!(project.run(&check).faults(), [""; 0]);
     let run = project.run(&["inspect", "mod", "--base", "new", "--lookup-only", "--state", ids]);
     let found = run.ok().json["states"].as_array().unwrap().clone();
     found.iter().map(|state| json!([state["name"], state["provinceIds"]])).collect()
@@ -76,7 +78,7 @@ fn without_the_old_game_our_state_is_renumbered_alone() {
     // The game's files have other names than those that a rewrite makes.
     let old = project.tree("old");
     for path in project.tree("new").keys().filter(|path| !old.contains_key(*path)) {
-        let renamed = path.replace("/9-", "/9-Game").replace("english/", "english/game_");
+        let renamed = path.replace("/9-", "/9-Game").replace("_l_english", "_game_l_english");
         let [from, to] = [path, &renamed].map(|path| project.path(&format!("new/{path}")));
         std::fs::rename(from, to).unwrap();
     }

@@ -5,25 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Draft, codes};
 use crate::diagnostic::Result;
 use crate::games::hoi4::kept_ids::ID_PLACES;
-use crate::games::hoi4::model::{Entity, Group, Map};
+use crate::games::hoi4::model::Entity;
 use crate::world::lock::following::{Renumbering, WrittenFor};
 use crate::world::lock::ids::{Fate, Fates, PlaceKind};
-
-/// Whether one record of the mod has this ID, and a base has it for another place.
-pub(super) fn is_contested(map: &Map, entity: Entity, id: u32) -> bool {
-    if entity == Entity::Province {
-        return false;
-    }
-    let (in_mod, in_bases): (Vec<&Group>, Vec<&Group>) = map
-        .groups(entity)
-        .filter(|group| group.id == id)
-        .partition(|group| map.documents[group.place.file].layer == 0);
-    let ([ours], [theirs]) = (&in_mod[..], &in_bases[..]) else { return false };
-    // With mostly the same provinces, it is one place whose file has two names.
-    let members: BTreeSet<u32> = ours.members().collect();
-    let shared = theirs.members().filter(|id| members.contains(id)).count();
-    2 * shared <= members.len().max(theirs.members().count())
-}
 
 impl Draft<'_> {
     /// Changes an ID in the mod's files only. In the files of the bases, it means another place.

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::contested::is_contested;
 use super::draft::unknown;
 use super::policies::ReadOnly;
 use super::states::province_entries;
@@ -62,6 +61,22 @@ pub(super) fn ids_of(map: &Map, entity: Entity) -> BTreeSet<u32> {
 /// Counts the unused IDs below the highest state ID.
 fn unused_state_ids(map: &Map) -> usize {
     map.states.gaps(1).map(|(gap, _)| gap.len()).sum()
+}
+
+/// Whether one record of the mod has this ID, and a base has it for another place.
+fn is_contested(map: &Map, entity: Entity, id: u32) -> bool {
+    if entity == Entity::Province {
+        return false;
+    }
+    let (in_mod, in_bases): (Vec<&Group>, Vec<&Group>) = map
+        .groups(entity)
+        .filter(|group| group.id == id)
+        .partition(|group| map.documents[group.place.file].layer == 0);
+    let ([ours], [theirs]) = (&in_mod[..], &in_bases[..]) else { return false };
+    // With mostly the same provinces, it is one place whose file has two names.
+    let members: BTreeSet<u32> = ours.members().collect();
+    let shared = theirs.members().filter(|id| members.contains(id)).count();
+    2 * shared <= members.len().max(theirs.members().count())
 }
 
 impl Operation for Renumber {

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::{Map, json};
 
 use super::picture::compare;
-use super::plan::regressions;
 use super::{Area, ChangedIds, Comparison, Editable, MapDraft, Need, RewritePlan, codes, sight};
-use crate::diagnostic::{Diagnostic, Key, Result, Severity};
+use crate::diagnostic::{Diagnostic, Key, Result, Severity, regressions};
 use crate::files::{FileStatus, Policy, Source};
 use crate::games::paradox::check::Depth;
 use crate::games::paradox::{Entity, Layers};

@@ -31,7 +31,7 @@ pub(crate) use comparison::{Comparable, Comparison};
 pub(crate) use draft::{Apply, Catalogue, Editable, MapDraft, PaintedProvince};
 pub(crate) use interior::{Interior, Shore};
 pub(crate) use log::{ReadOnly, RewriteLog};
-pub(crate) use plan::{ChangedIds, RewritePlan, regressions};
+pub(crate) use plan::{ChangedIds, RewritePlan};
 pub(crate) use select::{Point, Selection, mask_digest};
 pub(crate) use sight::{Inheriting, NEW_WORLD, Need};
 pub(crate) use splice::{Splices, amount, fields, require_word};

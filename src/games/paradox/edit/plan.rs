@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::codes::REWRITE_BLOCKED;
-use crate::diagnostic::{Diagnostic, Key, Known, Likeness, Subject, remove_known};
+use crate::diagnostic::Diagnostic;
 use crate::files::FileDiff;
 use crate::files::commit::Change;
 
@@ -91,45 +91,5 @@ impl ChangedIds {
     /// The records that were renumbered on purpose, rather than to close a gap.
     pub fn swapped(&self) -> impl Iterator<Item = u32> {
         self.moved.iter().map(|moved| moved.to).filter(|_| self.removed.is_empty())
-    }
-}
-
-/// The findings of `after` that `before` does not have. `origin` gives the ID that a record of some
-/// kind had before the rewrite, or none for a new record.
-pub(crate) fn regressions(
-    before: &[Diagnostic],
-    after: &[Diagnostic],
-    origin: &dyn Fn(&str, u32) -> Option<u32>,
-) -> Vec<Diagnostic> {
-    let with_old_ids = |finding: &Diagnostic| {
-        let mut known = Known::from(finding);
-        for Subject { kind, key } in &mut known.subjects {
-            if let Key::Id(id) = *key {
-                *key = origin(kind, id).map_or_else(|| "new".into(), Key::Id);
-            }
-        }
-        known
-    };
-    let (known, mut new) = (Vec::from_iter(before.iter().map(Known::from)), after.to_vec());
-    let likenesses = [Likeness::Exact, Likeness::Subjects, Likeness::Pixel, Likeness::Line];
-    remove_known(&mut new, &known, &with_old_ids, &likenesses);
-    new
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_old_error_excuses_only_itself() {
-        let error = |id: u32, words: &str| {
-            Diagnostic::error("A", words).about("state", id).in_file(id.to_string()).at_line(1)
-        };
-        let unmoved = |_: &str, id| Some(id);
-        assert_eq!(regressions(&[error(1, "a")], &[error(1, "b").at_line(9)], &unmoved), []);
-        assert_eq!(regressions(&[error(1, "a")], &[error(2, "a")], &unmoved), [error(2, "a")]);
-        let moved = |_: &str, id| Some(if id == 3 { 1 } else { id });
-        let after = [error(2, "a"), error(3, "a")];
-        assert_eq!(regressions(&[error(1, "a")], &after, &moved), [error(2, "a")]);
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::remedies::for_mouse;
 use super::{Gestures, export};
-use crate::diagnostic::{Diagnostic, Result, codes};
+use crate::diagnostic::{Diagnostic, Result, codes, regressions};
 use crate::files::{Edits, Folder, Policy, Source, Watched, path};
 use crate::games::house_findings::{HouseFindings, RunRules};
 use crate::games::map_editor::{
@@ -16,7 +16,7 @@ use crate::games::map_editor::{
 };
 use crate::games::paradox::check::{self, Depth};
 use crate::games::paradox::codes::GAME_FILES_SKIPPED;
-use crate::games::paradox::edit::{MapDraft, RewriteLog, Workspace, catalogue, regressions};
+use crate::games::paradox::edit::{MapDraft, RewriteLog, Workspace, catalogue};
 use crate::games::paradox::mentions::Scanner;
 use crate::games::paradox::{Entity, Layers};
 use crate::games::{InPlace, Outcome};

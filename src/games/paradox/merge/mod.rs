@@ -18,10 +18,10 @@ pub(crate) use files::merge_file;
 pub(crate) use tables::RowFormat;
 
 use super::edit::codes::REWRITE_BLOCKED;
-use super::edit::{Editable, MapDraft, RewriteLog, RewritePlan, Workspace, regressions};
+use super::edit::{Editable, MapDraft, RewriteLog, RewritePlan, Workspace};
 use super::kept_ids::IdPlaces;
 use super::{Entity, Layers};
-use crate::diagnostic::{Diagnostic, Result, codes};
+use crate::diagnostic::{Diagnostic, Result, codes, regressions};
 use crate::files::Source;
 use crate::games::paradox::check::Depth;
 use crate::parallel;
