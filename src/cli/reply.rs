@@ -111,8 +111,13 @@ impl Reply {
                 set(&mut fields, "ok", json_text(&(status == 0)));
                 set(&mut fields, "diagnostics", json_text(&self.diagnostics));
                 self.fields.into_iter().for_each(|(name, text)| set(&mut fields, &name, text));
-                let field = |(name, text): &(String, String)| format!("{}:{text}", json_text(name));
-                format!("{{{}}}\n", Vec::from_iter(fields.iter().map(field)).join(","))
+                let size = fields.iter().map(|(name, text)| name.len() + text.len() + 4);
+                let mut object = String::with_capacity(size.sum::<usize>() + 2);
+                for (name, text) in &fields {
+                    let before = if object.is_empty() { "{" } else { "," };
+                    object.extend([before, json_text(name).as_str(), ":", text.as_str()]);
+                }
+                object + "}\n"
             }
         };
         drop(std::io::stdout().write_all(output.as_bytes()));

@@ -42,9 +42,9 @@ pub(crate) enum Query {
 pub(super) struct Reads {
     /// The queries of the top level and of all the steps, in the order in which they were first
     /// answered.
-    pub answers: Vec<(Query, Option<Digest>)>,
+    answers: Vec<(Query, Option<Digest>)>,
     /// The paths of the locks among them.
-    pub locks: Vec<String>,
+    locks: Vec<String>,
 }
 
 /// Splits `@NAME/rest` into the root's name and the rest.
@@ -253,7 +253,7 @@ impl Inputs {
     }
 
     /// Reads a lock, unless it has been read.
-    pub(super) fn load_lock(&self, path: &str) -> Result<()> {
+    fn load_lock(&self, path: &str) -> Result<()> {
         let mut locks = lock(&self.locks);
         if !locks.contains_key(path) {
             let query = Query::File(path.to_owned());
@@ -344,6 +344,16 @@ impl Inputs {
             path::normalize(path).is_ok_and(|path| (path::fold(&path) + "/").starts_with(&folder))
         };
         paths.map(|(query, _)| query.text()).filter(is_within).min().map(str::to_owned)
+    }
+
+    /// Whether every answer is the same as in an earlier build.
+    ///
+    /// A query may follow from the answers before it. So they are asked in order, and only up to
+    /// the first difference: the build that follows then would have asked all of those too.
+    pub(super) fn agrees_with(&self, earlier: &Reads) -> bool {
+        lock(&self.answers).reserve(earlier.answers.len());
+        earlier.answers.iter().all(|(query, answer)| self.answer(query).ok() == Some(*answer))
+            && earlier.locks.iter().all(|path| self.load_lock(path).is_ok())
     }
 
     /// All that has been read. Returns `None` if a query failed or a lock has changed, since the

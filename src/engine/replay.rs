@@ -13,17 +13,13 @@ impl Summary {
     /// Whether every source and every output is as that build left it.
     pub fn holds(&self, inputs: &Inputs, folder: &OutputFolder) -> bool {
         let is_refuted = AtomicBool::new(false);
-        // A query may follow from the answers before it. So they are asked in order, and only up to
-        // the first difference: the build that follows then would have asked all of those too.
         let sources = || {
-            let holds = (self.reads.answers.iter())
-                .all(|(query, answer)| inputs.answer(query).ok() == Some(*answer));
+            let holds = inputs.agrees_with(&self.reads);
             is_refuted.store(!holds, Ordering::Relaxed);
             holds
         };
         let outputs = || folder.holds(&self.outputs, self.list, &inputs.stamps, &is_refuted);
         parallel::join(sources, outputs) == (true, true)
-            && self.reads.locks.iter().all(|path| inputs.load_lock(path).is_ok())
     }
 
     /// Ends a build for which the summary holds.

@@ -146,20 +146,20 @@ impl Folder {
         let place = self.place(folder).canonicalize()?;
         for item in std::fs::read_dir(&place)? {
             let item = item?;
-            let (mut kind, mut target, mut bad_link) = (item.file_type()?, item.path(), None);
+            let (mut kind, mut bad_link) = (item.file_type()?, None);
             let Ok(name) = item.file_name().into_string() else { continue };
             // Only folders are hidden, and the listed folder is not inside one, so its files are
             // all shown.
-            let may_be_hidden = !kind.is_file();
+            let mut target = (!kind.is_file()).then(|| item.path());
             if kind.is_symlink() {
-                match target.canonicalize() {
+                match item.path().canonicalize() {
                     Ok(real) => {
                         kind = real.metadata()?.file_type();
                         bad_link = match real.starts_with(&self.root) {
                             true => place.starts_with(&real).then_some(BadLink::Loop),
                             false => Some(BadLink::Outside),
                         };
-                        target = real;
+                        target = Some(real);
                     }
                     // Editors use a dangling dot-link as the lock of an open file.
                     Err(_) if name.starts_with('.') => continue,
@@ -169,10 +169,11 @@ impl Folder {
             if (kind.is_dir() || kind.is_file() || bad_link.is_some())
                 && !name.contains([':', '\\'])
                 && (self.is_shown)(&name)
-                && !(may_be_hidden && self.is_hidden(&target))
+                && !target.is_some_and(|target| self.is_hidden(&target))
             {
                 let child = Child { is_dir: kind.is_dir(), name, bad_link };
-                listing.entry(path::fold(&child.name)).or_default().push(child);
+                let spellings = listing.entry(path::fold(&child.name));
+                spellings.or_insert_with(|| Vec::with_capacity(1)).push(child);
             }
         }
         for spellings in listing.values_mut().filter(|spellings| spellings.len() > 1) {

@@ -100,12 +100,16 @@ fn relocate(
         let in_region = |territory: &Territory| {
             territory.region_at(point).is_some_and(|here| region.is_none_or(|home| home == here))
         };
+        // The nearest shore is slow to find from far inland, so first look for any that is close.
+        let is_inland = || {
+            land.near(place, 2.0 * inland_km / KM_PER_RADIAN).is_empty()
+                || (land.nearest(place))
+                    .is_none_or(|shore| shore.angle(place) * KM_PER_RADIAN >= inland_km)
+        };
         territory.is_none_or(in_region)
             && pixels.is_none_or(|pixels| pixels.at(as_written(point)) != 0)
             && land.is_land(place)
-            && land
-                .nearest(place)
-                .is_none_or(|shore| shore.angle(place) * KM_PER_RADIAN >= inland_km)
+            && is_inland()
     };
     // Writing a position to a file rounds it by up to 20 m.
     const ROUNDING_KM: f64 = 0.05;
