@@ -56,7 +56,7 @@ fn countries(
             }
             let file = script(layers, &format!("common/{}", item.text().unwrap_or_default()))?;
             let parts = texts(file.as_ref().and_then(|file| file.root().get("color")));
-            let parts: Vec<u8> = parts.iter().filter_map(|part| part.parse().ok()).collect();
+            let parts = Vec::from_iter(parts.iter().filter_map(|part| part.parse::<u8>().ok()));
             if let [red, green, blue] = parts[..] {
                 country.color = Some(Color::rgb(red, green, blue));
             }
