@@ -8,6 +8,7 @@ const EVENT: &str = "events/mine.txt";
 /// The game in `old` and `new`, and in `mod` a submod whose event names the state 9.
 fn game_and_submod(operations: Value, update: Value) -> Project {
     let (mut world, project) = (World::new(), Project::new());
+    world.put("map/default.map", "");
     world.save(&project, "new");
     rewrite(&project, "new", update).ok();
     std::fs::remove_file(project.path("new/descriptor.mod")).unwrap();
