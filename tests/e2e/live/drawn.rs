@@ -18,11 +18,11 @@ struct Built {
 impl Built {
     fn read(project: &Project) -> Self {
         let mut ids = BTreeMap::new();
-        for line in project.read("build/map/definition.csv").lines() {
+        for line in project.read("build/build/map/definition.csv").lines() {
             let row: Vec<u32> = line.split(';').take(4).map(|cell| cell.parse().unwrap()).collect();
             ids.insert([row[1] as u8, row[2] as u8, row[3] as u8], row[0]);
         }
-        let bitmap = image::open(project.path("build/map/provinces.bmp")).unwrap().into_rgb8();
+        let bitmap = image::open(project.path("build/build/map/provinces.bmp")).unwrap().into_rgb8();
         Self { bitmap, ids }
     }
 
@@ -34,7 +34,7 @@ impl Built {
 /// The level of each link of the built railways. No link may have two.
 fn links(project: &Project) -> BTreeMap<(u32, u32), u32> {
     let mut links = BTreeMap::new();
-    for line in project.read("build/map/railways.txt").lines() {
+    for line in project.read("build/build/map/railways.txt").lines() {
         let row: Vec<u32> = line.split_whitespace().map(|word| word.parse().unwrap()).collect();
         for pair in row[2..].windows(2) {
             let link = (pair[0].min(pair[1]), pair[0].max(pair[1]));
@@ -64,7 +64,7 @@ fn sorted(mut ids: [u32; 2]) -> [u32; 2] {
 /// Whether a building of this kind stands at a pixel.
 fn has_building(project: &Project, name: &str, (x, y): Pixel) -> bool {
     let (start, end) = (format!(";{name};{x}.50;"), format!(";{}.50;", 255 - y));
-    let rows = project.read("build/map/buildings.txt");
+    let rows = project.read("build/build/map/buildings.txt");
     rows.lines().any(|row| row.contains(&start) && row.contains(&end))
 }
 
@@ -85,7 +85,7 @@ fn drawn_rows_outlast_new_ids_and_return_with_their_land() {
         let built = Built::read(project);
         assert_eq!(ends(project, 5), sorted([built.at((80, 85)), built.at((180, 85))]));
         let node = format!("1 {}", built.at((180, 85)));
-        assert!(project.read("build/map/supply_nodes.txt").lines().any(|row| row == node));
+        assert!(project.read("build/build/map/supply_nodes.txt").lines().any(|row| row == node));
     };
     assert_eq!(project.run(&["build.lua"]).ok().faults(), [""; 0]);
     holds(&project);
@@ -156,7 +156,7 @@ fn the_mouse_draws_and_removes_railways_and_drags_the_models_of_both_games() {
     let is_south = |id: u32| marker(&desk, "unit 0", id)["at"][1].as_f64().unwrap() > 125.0;
     let &removed = generated.keys().find(|link| is_south(link.0) && is_south(link.1)).unwrap();
     desk.make(railway([removed.0, removed.1], "remove", 1));
-    let nodes = project.read("build/map/supply_nodes.txt");
+    let nodes = project.read("build/build/map/supply_nodes.txt");
     let node: u32 = nodes.split_whitespace().nth(1).unwrap().parse().unwrap();
     desk.make(json!({ "tool": "supply", "cells": [node] }));
 
@@ -174,17 +174,17 @@ fn the_mouse_draws_and_removes_railways_and_drags_the_models_of_both_games() {
     assert!(!links(&project).contains_key(&removed));
     let drawn = links(&project).values().filter(|&&level| level == 5).count();
     assert_eq!(project.read("SRC/places.csv").matches("\nrailway,").count(), drawn + 1);
-    let left = project.read("build/map/supply_nodes.txt");
+    let left = project.read("build/build/map/supply_nodes.txt");
     assert!(left.lines().eq(nodes.lines().skip(1)), "{left}");
     assert!(has_building(&project, "bunker", (80, 85)));
-    assert!(project.read("build/eu4/map/positions.txt").contains("80.500 170.500"));
+    assert!(project.read("build/build/eu4/map/positions.txt").contains("80.500 170.500"));
 }
 
 #[test]
 fn a_stroke_moves_only_a_border_and_groups_get_names() {
     let project = island();
     let desk = Desk::of_recipe(&project);
-    let (before, bitmap) = (Built::read(&project), project.path("build/map/provinces.bmp"));
+    let (before, bitmap) = (Built::read(&project), project.path("build/build/map/provinces.bmp"));
     let original = std::fs::read(&bitmap).unwrap();
     let taker = before.at((61, 130));
     let border = (61..200).find(|&x| before.at((x, 130)) != taker).unwrap();
@@ -208,7 +208,7 @@ fn a_stroke_moves_only_a_border_and_groups_get_names() {
         let is_near = (60..border + 12).contains(&x) && (118..142).contains(&y);
         assert!(is_near || before.at((x, y)) == after.at((x, y)), "{x},{y}");
     }
-    let texts = project.tree("build/localisation/english").into_values().flatten().collect();
+    let texts = project.tree("build/build/localisation/english").into_values().flatten().collect();
     let texts = String::from_utf8(texts).unwrap();
     assert!(["\"Far Reach\"", "\"Aurora\"", "\"Auroran\""].iter().all(|name| texts.contains(name)));
 
