@@ -74,7 +74,7 @@ impl Painter<'_> {
     }
 
     /// Gives a province the pixels of a stroke that it can reach without leaving its cover.
-    fn spread(&mut self, taker: u32, along: &[Pixel], width: u32) {
+    fn spread(&mut self, taker: u32, along: &[Pixel], width: u32) -> Result<()> {
         let (size, cover) = (self.draft.labels.size(), self.draft.provinces[&taker].cover);
         let middle = |&(x, y): &Pixel| [f64::from(x) + 0.5, f64::from(y) + 0.5];
         // With a little less than the width, no pixel lies exactly on the brush's rim.
@@ -88,6 +88,7 @@ impl Painter<'_> {
                 all.extend((from..to).map(|x| (x, y)).filter(|&pixel| self.cover(pixel) == cover));
             }
         }
+        let is_over_others = all.len() > held.len();
         for piece in pieces(all) {
             if piece.iter().any(|pixel| held.contains(pixel)) {
                 for pixel in piece.into_iter().filter(|pixel| !held.contains(pixel)) {
@@ -95,6 +96,14 @@ impl Painter<'_> {
                 }
             }
         }
+        if is_over_others && self.former.is_empty() {
+            let remedy = "start the stroke inside the province, or take the operation out";
+            return Err(refused(
+                "the stroke does not lead from the province to a neighbour",
+                remedy,
+            ));
+        }
+        Ok(())
     }
 
     /// Gives a province the scraps that its stroke has cut off from its neighbours.
@@ -201,7 +210,7 @@ impl WorldDraft {
         width: u32,
     ) -> Result<()> {
         let mut painter = Painter { draft: self, former: BTreeMap::new() };
-        painter.spread(taker, along, width);
+        painter.spread(taker, along, width)?;
         painter.take_scraps(taker)?;
         for pixel in Vec::from_iter(painter.former.keys().copied()) {
             for block in painter.corners_at(pixel) {

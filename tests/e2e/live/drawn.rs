@@ -22,7 +22,8 @@ impl Built {
             let row: Vec<u32> = line.split(';').take(4).map(|cell| cell.parse().unwrap()).collect();
             ids.insert([row[1] as u8, row[2] as u8, row[3] as u8], row[0]);
         }
-        let bitmap = image::open(project.path("build/build/map/provinces.bmp")).unwrap().into_rgb8();
+        let bitmap =
+            image::open(project.path("build/build/map/provinces.bmp")).unwrap().into_rgb8();
         Self { bitmap, ids }
     }
 
@@ -215,7 +216,10 @@ fn a_stroke_moves_only_a_border_and_groups_get_names() {
     let along = format!("size = 3, along = {{ {{ 55, 130 }}, {{ {}, 130 }} }} }},", border + 2);
     let recipe = project.read("build.lua");
     let line = recipe.lines().find(|line| line.ends_with(&along)).unwrap();
-    project.edit("build.lua", line, "");
+    let astray = line.replace(&along, "along = { { 180, 100 } } },");
+    project.edit("build.lua", line, &astray);
+    assert_eq!(project.run(&["build.lua"]).faults(), ["WORLD_OPERATION_REFUSED"]);
+    project.edit("build.lua", &astray, "");
     project.run(&["build.lua"]).ok();
     assert!(std::fs::read(&bitmap).unwrap() == original);
 }

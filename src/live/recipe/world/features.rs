@@ -183,7 +183,8 @@ pub(super) fn position(map: &WorldMap, markers: &[Marker], gesture: &Gesture) ->
     let (Marker { model, holder, .. }, to) = (marker, map.end_of(gesture));
     let under = map.province_at(to).ok_or_else(|| refusal("this is not on the map"))?;
     if let Some(demand) = model.footing.demand(map.parts(), *holder, to) {
-        return Err(refusal(format!("the {} must stand {demand}", model.label())));
+        let error = refusal(format!("the {} must stand {demand}", model.label()));
+        return Err(error.remedy("drop the marker there"));
     }
     let is_of_group = matches!(model.footing, Footing::State | Footing::Region);
     let at = map.pixel(Place::Province(if is_of_group { under } else { *holder }));
