@@ -99,7 +99,7 @@ fn a_crop_of_the_earth_has_its_real_places() {
 #[test]
 fn towns_name_every_province_and_facts_lie_under_the_table_of_places() {
     let project = Project::new();
-    project.write("places.csv", "kind,id,people\nprovince,1,5\n");
+    project.write("places.csv", "kind,id,people,terrain\nprovince,1,5,grassland mountains\n");
     project.write("towns.lua", include_str!("../lua/world/towns.lua")).run(&["towns.lua"]).ok();
 }
 

@@ -49,7 +49,10 @@ impl Facts {
             fill(places.provinces.entry(id).or_default(), facts, &is_decided);
         }
         for (id, ground) in self.cells.terrains {
-            places.terrains.entry(id).or_insert(ground);
+            // A cell that repeats the made-up terrain has no entry in `terrains`, but it still wins.
+            if modder.inherited(id, "terrain").is_none() {
+                places.terrains.entry(id).or_insert(ground);
+            }
         }
         let is_land = |id: u32| {
             let province = world.provinces.list.get((id as usize).wrapping_sub(1));

@@ -11,6 +11,7 @@ local made = world.declare {
   crop = { west = 0, east = 20, south = 40, north = 50 },
   land = { polygons = { { { 0, 20 }, { 150, 20 }, { 150, 110 }, { 0, 110 } } }, rim = false, closed = true },
   landforms = function(frame) return labels.new(frame.width, frame.height):replace { [0] = 2 } end,
+  terrain = function(frame) return labels.new(frame.width, frame.height):replace { [0] = 6 } end,
   cities = {
     { name = "Buda", population = 9e5, x = 60, y = 60, great = true },
     { name = "Pest", population = 8e5, x = 64, y = 60, great = true },
@@ -18,7 +19,8 @@ local made = world.declare {
   towns = towns,
   places = "places.csv",
   facts = function()
-    return step("facts", function() return { cells = "kind,id,people\nprovince,1,111\nprovince,2,222\n" } end)
+    local cells = "kind,id,people,terrain\nprovince,1,111,marsh\nprovince,2,222,desert mountains\n"
+    return step("facts", function() return { cells = cells } end)
   end,
 }
 
@@ -36,4 +38,5 @@ step("probes", { made.provinces, made.names }, function(provinces, names)
   end
   -- The modder's cell wins, and the library's fills the gap.
   expect.equal({ list[1].population, list[2].population }, { 5.0, 222.0 })
+  expect.equal({ list[1].biome, list[2].biome }, { "grassland", "desert" })
 end)
