@@ -420,6 +420,17 @@ fn a_height_map_is_asked_for_once_and_again_at_another_size() {
 }
 
 #[test]
+fn adopting_as_is_finds_the_map_in_a_folder_of_the_output() {
+    let project = Project::new();
+    let inputs = r#"{ "version": 1, "map": "M", "products": [
+        { "name": "ships", "title": "the mask", "inputs": "0123", "files": [] }
+    ] }"#;
+    project.write("build.lua", "").write("out/icbm/MAPS/M.virtual/SRC/inputs.json", inputs);
+    project.run(&["adopt", "--out", "out", "--as-is"]).ok();
+    assert!(project.read("adopted/M/ships-0123/record.json").contains("\"in_place\": true"));
+}
+
+#[test]
 fn the_stock_earth_needs_no_run() {
     let project = Project::new();
     project.write("build.lua", include_str!("../../recipes/stock-earth.lua"));

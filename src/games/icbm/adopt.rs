@@ -174,7 +174,7 @@ impl<'a> ProductFolder<'a> {
 /// Records the map's existing binaries as up to date with its current sources.
 pub(crate) fn as_it_is(recipe_folder: &Path, out: &Path) -> Result<Adopted> {
     let mut adopted = Adopted::default();
-    for (_, list) in lists(out, INPUTS)? {
+    for (_, list) in lists(&built_mod(out)?, INPUTS)? {
         for product in &list.products {
             let target = ProductFolder::new(recipe_folder, &list.map, product)?;
             if !target.has_record() {
