@@ -101,8 +101,10 @@ fn a_build_says_which_found_folders_it_read_and_reaches_no_others() {
 fn check_lays_a_mod_over_the_mods_that_it_needs_and_the_game() {
     let project = machine();
     project.write("sub/map/buildings.txt", "");
-    project
-        .write("sub/descriptor.mod", "name=\"Sub\" dependencies={ \"Base\" \"Gone\" \"Addon\" }");
+    project.write(
+        "sub/descriptor.mod",
+        "name=\"Sub\" dependencies={ \"Base\" \"Gone\" } dependencies={ \"Addon\" }",
+    );
     let bases = |arguments: &[&str]| -> Vec<String> {
         let run = project.run(&[&["check"], arguments].concat());
         let last = |base: &serde_json::Value| {

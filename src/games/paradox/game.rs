@@ -8,7 +8,7 @@ use super::edit::request::Request;
 use super::edit::{Comparable, catalogue};
 use super::launcher::ModFile;
 use super::merge::{self, Mergeable};
-use super::{Item, Layers, MapModel, inspect, log};
+use super::{Layers, MapModel, inspect, log};
 use crate::bind::{Module, schema};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::files::{Edits, Source, path};
@@ -106,11 +106,9 @@ impl<G: ParadoxGame> Game for G {
 
     fn describe(&self, top: &dyn Source) -> Result<Description> {
         let layers = Layers::new(top, &[])?;
-        let listed = layers.descriptor().and_then(|script| script.root().get("dependencies"));
-        let names = listed.into_iter().flat_map(Item::values).filter_map(Item::text);
         Ok(Description {
             name: layers.described("name").map(str::to_owned),
-            dependencies: names.map(str::to_owned).collect(),
+            dependencies: layers.dependencies().into_iter().map(str::to_owned).collect(),
         })
     }
 

@@ -21,6 +21,11 @@ impl Layer<'_> {
     fn described(&self, key: &str) -> Option<&str> {
         self.descriptor.as_ref()?.root().get(key)?.text()
     }
+
+    fn dependencies(&self) -> Vec<&str> {
+        let blocks = self.descriptor.iter().flat_map(|script| script.root().all("dependencies"));
+        blocks.flat_map(Item::values).filter_map(Item::text).collect()
+    }
 }
 
 /// The files that the game would see.
@@ -65,6 +70,11 @@ impl<'a> Layers<'a> {
         self.layers[0].described(key)
     }
 
+    /// The names in all the `dependencies` blocks of the mod's descriptor.
+    pub(crate) fn dependencies(&self) -> Vec<&str> {
+        self.layers[0].dependencies()
+    }
+
     /// Whether the descriptor of some layer has this line.
     pub(crate) fn declares(&self, line: &str) -> bool {
         let mut descriptors = self.layers.iter().filter_map(|layer| layer.descriptor.as_ref());
@@ -79,9 +89,7 @@ impl<'a> Layers<'a> {
             names.any(|given| given.trim() == name.trim())
         };
         self.layers.iter().enumerate().find_map(|(number, layer)| {
-            let listed =
-                layer.descriptor.as_ref()?.root().all("dependencies").flat_map(Item::values);
-            Some((number, listed.filter_map(Item::text).find(|name| !is_given(name))?))
+            Some((number, layer.dependencies().into_iter().find(|name| !is_given(name))?))
         })
     }
 

@@ -9,7 +9,7 @@ use super::MergeFacts;
 use super::numbering::Numbering;
 use crate::diagnostic::Result;
 use crate::files::{Edits, Memory, Source, path};
-use crate::games::paradox::{Item, Layers};
+use crate::games::paradox::Layers;
 use crate::versions::all_files;
 use crate::versions::merge::{BASE, OURS, THEIRS};
 
@@ -37,11 +37,8 @@ fn lies_over(sources: [&dyn Source; 3]) -> Result<bool> {
         return Ok(false);
     }
     let layers = Layers::new(sources[OURS], &[])?;
-    if let (Some(descriptor), Some(theirs)) = (layers.descriptor(), &theirs) {
-        let needed = descriptor.root().all("dependencies").flat_map(Item::values);
-        if needed.filter_map(Item::text).any(|name| name.trim() == theirs.as_str()) {
-            return Ok(true);
-        }
+    if layers.dependencies().iter().any(|name| Some(name.trim()) == theirs.as_deref()) {
+        return Ok(true);
     }
     // A teammate's mod may have another name, but it has most of the files.
     let (paths, mut lacking) = (all_files(sources[BASE])?, 0);
