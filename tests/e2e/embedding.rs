@@ -45,6 +45,9 @@ fn the_example_writes_its_format_and_its_userdata_comes_back_from_the_cache() {
     // Saved again on Windows, it is an equal board.
     project.write("island.txt", project.read("island.txt").replace('\n', "\r\n"));
     assert_eq!(built(&host.build()), ["board"]);
+    let value = host.keep_value("board").build().value("board").unwrap();
+    let board: hexholm::Board = value.to_userdata().unwrap();
+    assert_eq!(board.encode(), project.read("out/island.hexh").into_bytes());
 }
 
 #[test]
