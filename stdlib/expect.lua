@@ -28,11 +28,29 @@ local function show(value)
   return "{ " .. table.concat(parts, ", ") .. " }"
 end
 
+---Whether two tables, or two values in tables, are equal. Numbers count as equal if they print alike.
+local function same(a, b)
+  if type(a) ~= "table" or type(b) ~= "table" then
+    return a == b or type(a) == "number" and type(b) == "number" and tostring(a) == tostring(b)
+  end
+  for key, item in pairs(a) do
+    if not same(item, b[key]) then
+      return false
+    end
+  end
+  for key in pairs(b) do
+    if a[key] == nil then
+      return false
+    end
+  end
+  return true
+end
+
 ---Fails unless two values are equal. Tables are compared by their contents.
 ---@param actual any
 ---@param expected any
 function expect.equal(actual, expected)
-  if actual ~= expected and (type(actual) ~= "table" or show(actual) ~= show(expected)) then
+  if actual ~= expected and (type(actual) ~= "table" or not same(actual, expected)) then
     error("expected " .. show(expected) .. ", got " .. show(actual), 2)
   end
 end
