@@ -29,7 +29,7 @@ fn biomes(map: &Map, layers: &Layers) -> Result<Option<Labels>> {
     let Some(file) = layers.file(&path)? else { return Ok(None) };
     let mut types = Vec::new();
     for item in entry.all("Terrain") {
-        let color = item.colour().map(|[red, green, blue]| Color::rgb(red, green, blue));
+        let color = item.colour().map(Color::from);
         types.extend(item.text(0).map(str::to_owned).zip(color));
     }
     let biome = |label: u32| terrain_named(&types.get((label as usize).checked_sub(1)?)?.0)?.0;
@@ -100,7 +100,7 @@ pub(super) fn source_map(folders: &ModFolders) -> Result<SourceMap> {
     }
     let mut source = SourceMap::new(frame_of(&labels, &parcels), labels, parcels);
     for player in players {
-        let color = player.colour().map(|[red, green, blue]| Color::rgb(red, green, blue));
+        let color = player.colour().map(Color::from);
         let name = player.text(0).map(str::to_owned);
         source.countries.push(Nation { name, color, ..Nation::default() });
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::LockFile;
 use crate::files::commit;
-use crate::files::{Edits, Folder, Overlay, Source, io_error, path, read_file};
+use crate::files::{Edits, Folder, Overlay, Source, path, read_file, scratch_folder};
 use crate::games::map_editor::refusal;
 use crate::games::source_editor::Sources;
 use crate::world::lock::following::{Following, Renumbering};
@@ -89,8 +89,7 @@ impl Draft {
 
     /// Builds the steps whose names have one of these endings, or with none the whole recipe.
     fn build(&self, endings: &[&str]) -> Result<Trial> {
-        let out = tempfile::tempdir();
-        let out = out.map_err(|error| io_error("create", "a temporary folder", &error))?;
+        let out = scratch_folder()?;
         let mut host = self.host.clone().trying(self.edits.clone(), out.path());
         if endings == [PROBING_STEP] {
             // The modder's files have yet to follow the IDs.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::section::damaged;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, first_few};
 
 /// The most IDs that one sentence lists.
 const MOST_LISTED: usize = 6;
@@ -70,9 +70,8 @@ pub(super) fn compare(
 }
 
 fn listed(what: &str, items: Vec<String>) -> Option<String> {
-    let some = items[..items.len().min(MOST_LISTED)].join(", ");
-    let more = if items.len() > MOST_LISTED { ", …" } else { "" };
-    (!items.is_empty()).then(|| format!("{} {what} ({some}{more})", items.len()))
+    let some = first_few(items.iter(), MOST_LISTED);
+    (!items.is_empty()).then(|| format!("{} {what} ({some})", items.len()))
 }
 
 fn sentence(title: &str, places: &[PlaceChange], last: Option<String>) -> Option<String> {

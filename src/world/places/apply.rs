@@ -131,7 +131,7 @@ fn seats(holdings: &Holdings, provinces: &Provinces) -> Vec<u32> {
 /// The ID of the province of each country's capital.
 fn capitals(holdings: &Holdings, seats: &[u32], findings: &mut Vec<Diagnostic>) -> Vec<u32> {
     let Holdings { places, world, .. } = *holdings;
-    let seat = |state: usize| world.politics.cities[world.politics.states[state].capital].province;
+    let seat = |state: usize| world.politics.seat(state);
     let mut capitals: Vec<_> =
         world.politics.countries.iter().map(|country| seat(country.capital)).collect();
     let mut wishes = Vec::new();

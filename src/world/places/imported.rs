@@ -49,7 +49,7 @@ pub(crate) fn with_imported(
     places.expect_of(world)?;
     let parcels = import.parcels_of(world.provinces)?;
     let parcel = |id: u32| &map.parcels[parcels[id as usize - 1]];
-    let seat = |state: usize| world.politics.cities[world.politics.states[state].capital].province;
+    let seat = |state: usize| world.politics.seat(state);
     let capitals: Vec<_> = world.politics.countries.iter().map(|country| country.capital).collect();
     for (index, state) in world.politics.states.iter().enumerate() {
         if capitals.contains(&index) {

@@ -64,7 +64,7 @@ impl Listing {
         let text = |name: &str| Setting::Text(name.to_owned()).to_string();
         for (index, state) in politics.states.iter().enumerate() {
             // A state's row is located by the generated provinces, before any are moved.
-            let seat = made_up.politics.cities[made_up.politics.states[index].capital].province;
+            let seat = made_up.politics.seat(index);
             let place = (Kind::State, index as u32 + 1);
             listing.place(place, provinces.get(seat).center, places.states.get(&index));
             listing.set(place, "name", text(&names.states[index]));

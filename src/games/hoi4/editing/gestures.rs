@@ -44,11 +44,6 @@ pub(super) fn name_of(map: &Map, entity: Entity, id: u32) -> String {
     name.map_or_else(|| format!("{} {id}", entity.name()), str::to_owned)
 }
 
-fn holder(map: &Map, entity: Entity, province: u32) -> Option<u32> {
-    let membership = map.membership(province);
-    if entity == Entity::State { membership.state } else { membership.region }
-}
-
 /// The operation that moves provinces to a state or a region that exists.
 fn moving(entity: Entity, provinces: &[u32], target: u32) -> Value {
     let mut operation = json!({ "kind": "move_provinces", "provinceIds": provinces });
@@ -75,12 +70,12 @@ fn regroup(map: &Map, gesture: &Gesture, entity: Entity) -> Result<Change> {
         operation["remapReferences"] = "refuse".into();
         return single(format!("Make the {} {name}", entity.name()), operation);
     }
-    let target = holder(map, entity, start).ok_or_else(|| {
+    let target = map.holder(entity, start).ok_or_else(|| {
         refusal(format!("province {start} is in no {}", entity.name()))
             .remedy(format!("start in the {} that gets the provinces", entity.name()))
     })?;
     let name = name_of(map, entity, target);
-    ids.retain(|&id| holder(map, entity, id) != Some(target));
+    ids.retain(|&id| map.holder(entity, id) != Some(target));
     let first = ids.first().ok_or_else(|| {
         refusal(format!("nothing here can join {name}"))
             .remedy("hold the button down, and drag across its border")
@@ -141,9 +136,9 @@ fn merge(map: &Map, gesture: &Gesture) -> Result<Change> {
     let (mut strangers, mut change) = shapes::merge(map, gesture)?;
     let is_land = map.kind(target) == Some(Kind::Land);
     let entity = if is_land { Entity::State } else { Entity::StrategicRegion };
-    if let Some(group) = holder(map, entity, target) {
+    if let Some(group) = map.holder(entity, target) {
         strangers.retain(|&id| {
-            map.kind(id) == map.kind(target) && holder(map, entity, id) != Some(group)
+            map.kind(id) == map.kind(target) && map.holder(entity, id) != Some(group)
         });
         if !strangers.is_empty() {
             change.operations.insert(0, moving(entity, &strangers, group));

@@ -126,8 +126,7 @@ pub(crate) fn shapes(
     longest_strait: u32,
     details: &Details,
 ) -> Result<Files> {
-    let colors: Vec<_> =
-        colors(provinces).iter().map(|&[red, green, blue]| Color::rgb(red, green, blue)).collect();
+    let colors: Vec<_> = colors(provinces).iter().copied().map(Color::from).collect();
     let (bitmap, adjacencies) = parallel::join(
         || provinces.ids.to_bmp(&colors),
         || {

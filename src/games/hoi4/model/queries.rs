@@ -105,6 +105,12 @@ impl Map {
         self.provinces.position(province).map(|at| self.memberships[at]).unwrap_or_default()
     }
 
+    /// The ID of a province's state, or of its strategic region.
+    pub fn holder(&self, entity: Entity, province: u32) -> Option<u32> {
+        let membership = self.membership(province);
+        if entity == Entity::State { membership.state } else { membership.region }
+    }
+
     pub fn state_of(&self, province: u32) -> Option<&State> {
         self.states.find(self.membership(province).state?)
     }

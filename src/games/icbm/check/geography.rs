@@ -30,11 +30,7 @@ const STALE_SAMPLES: usize = 500;
 
 /// The names and colours of `Player` or `Terrain` entries.
 fn palette<'a>(items: impl Iterator<Item = Item<'a>>) -> Vec<(String, Color)> {
-    let named = |item: Item| {
-        item.text(0)
-            .zip(item.colour())
-            .map(|(name, [r, g, b])| (name.to_owned(), Color::rgb(r, g, b)))
-    };
+    let named = |item: Item| Some((item.text(0)?.to_owned(), Color::from(item.colour()?)));
     items.filter_map(named).collect()
 }
 

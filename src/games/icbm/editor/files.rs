@@ -1,6 +1,5 @@
 //! Reads the few files that the editor was opened on, and saves them through the journal.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -38,10 +37,8 @@ pub(super) fn read(place: &Path) -> Result<Vec<u8>> {
 }
 
 pub(super) fn read_if_present(place: &Path) -> Result<Option<Vec<u8>>> {
-    match std::fs::read(place) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        read => read.map(Some).map_err(|error| io_error("read the file", label(place), &error)),
-    }
+    crate::files::read_if_present(place)
+        .map_err(|error| io_error("read the file", label(place), &error))
 }
 
 /// The absolute path of a file that need not exist, with its links followed.

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::edit::Pixel;
 use crate::diagnostic::Result;
 use crate::games::map_editor::{Gesture, refusal};
+use crate::world::Cover;
 use crate::world::places::{Described, GameFeatures, Listing, Parts};
-use crate::world::{Cover, Politics};
 
 /// The columns that a tool paints if a game has them: each with its label and its icon.
 const PAINTED_COLUMNS: [[&str; 3]; 3] = [
@@ -34,20 +34,13 @@ pub(super) struct WorldMap {
     pub made_up_state_of: BTreeMap<u32, usize>,
 }
 
-fn states_by_province(politics: &Politics) -> BTreeMap<u32, usize> {
-    let mut states = BTreeMap::new();
-    for (index, state) in politics.states.iter().enumerate() {
-        states.extend(state.provinces.iter().map(|&id| (id, index)));
-    }
-    states
-}
-
 impl WorldMap {
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let world: Described = postcard::from_bytes(bytes)
             .map_err(|_| refusal("the recipe describes no world that can be edited"))?;
-        let state_of = states_by_province(&world.politics);
-        let made_up_state_of = states_by_province(&world.made_up_politics);
+        let Described { provinces, names, .. } = &world;
+        let [state_of, made_up_state_of] = [&world.politics, &world.made_up_politics]
+            .map(|politics| Parts { provinces, politics, names }.states_by_province());
         let (values, game) = (Listing::default(), GameFeatures::default());
         Ok(Self { world, values, game, state_of, made_up_state_of })
     }
@@ -89,8 +82,7 @@ impl WorldMap {
 
     /// The province of a state's chief city, before the table of places is applied.
     pub fn seat(&self, state: usize) -> u32 {
-        let politics = &self.world.made_up_politics;
-        politics.cities[politics.states[state].capital].province
+        self.world.made_up_politics.seat(state)
     }
 
     /// The pixel by which rows and operations name a place.
@@ -138,8 +130,7 @@ impl WorldMap {
     /// The country whose capital is in this province.
     pub fn seated_in(&self, id: u32) -> Option<usize> {
         let politics = &self.world.politics;
-        let seat = |state: usize| politics.cities[politics.states[state].capital].province;
-        politics.countries.iter().position(|country| seat(country.capital) == id)
+        politics.countries.iter().position(|country| politics.seat(country.capital) == id)
     }
 
     /// The tags of the countries that have a core on a place.

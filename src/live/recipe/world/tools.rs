@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::map::{Place, WorldMap};
+use crate::diagnostic::capitalized;
 use crate::games::map_editor::{Field, Handle, Input, Offer, Tool};
 use crate::games::source_editor::{choice, city_tool, land_tool, listed_city_tools, same_as_start};
 use crate::games::tools::{brush_tool, positions_tool, supply_tools};
@@ -121,9 +122,7 @@ pub(super) fn form(map: &WorldMap, kind: &str, id: &str) -> Vec<Field> {
     fields.push(Field::new("owner", "Owner", map.tag(map.owner(place))).among(owners));
     for (column, text) in listed {
         let words = column.rsplit(':').next().unwrap_or_default().replace('_', " ");
-        let mut letters = words.chars();
-        let label: String =
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        let label = capitalized(&words);
         match column.as_str() {
             // Tools set these.
             "name" | "owner" | "state" | "capital" => {}

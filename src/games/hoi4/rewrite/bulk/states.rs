@@ -46,9 +46,7 @@ pub(super) fn template(map: &Map) -> Option<Vec<u8>> {
         &crate::games::hoi4::model::Province,
         &crate::games::hoi4::model::Membership,
     )| {
-        let [red, green, blue] =
-            of.state.filter(|_| province.kind == Kind::Land).map_or(BLACK, state_color);
-        Color::rgb(red, green, blue)
+        Color::from(of.state.filter(|_| province.kind == Kind::Land).map_or(BLACK, state_color))
     };
     let colors: Vec<_> = [Color::BLACK]
         .into_iter()
@@ -153,10 +151,7 @@ impl Operation for RepaintStates {
                     .and_then(|state| map.names.name(&state.group.key))
                     .unwrap_or("State");
                 let name = names.remove(&paint).unwrap_or_else(|| {
-                    format!(
-                        "{old_name} {}",
-                        Color::rgb(red, green, blue).hex().trim_start_matches('#')
-                    )
+                    format!("{old_name} {}", Color::rgb(red, green, blue).hex())
                 });
                 let new = Create::named(provinces, name, next_id).cut(draft)?;
                 let id = new.id;

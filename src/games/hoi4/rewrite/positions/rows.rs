@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::generate::Table;
 use super::place::Placer;
 use crate::diagnostic::{Result, Rule};
-use crate::games::hoi4::model::{self, Entity, Kind, Map};
+use crate::games::hoi4::model::{Entity, Kind, Map};
 use crate::games::hoi4::rewrite::draft::geometry;
 use crate::games::hoi4::rewrite::links::required;
 use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
@@ -21,7 +21,7 @@ trait Key {
 
     fn file(map: &Map) -> Option<FileId>;
 
-    fn find(&self, map: &Map) -> Option<(Place, model::Point)>;
+    fn find(&self, map: &Map) -> Option<Place>;
 
     /// The state, province or region that the row belongs to.
     fn holder(&self) -> (Entity, u32);
@@ -68,13 +68,13 @@ impl Key for BuildingKey {
         map.files.buildings
     }
 
-    fn find(&self, map: &Map) -> Option<(Place, model::Point)> {
+    fn find(&self, map: &Map) -> Option<Place> {
         let mut rows = map
             .positions
             .buildings
             .iter()
             .filter(|row| row.state == self.state_id && row.building == self.building);
-        rows.nth(self.occurrence as usize).map(|row| (row.place, row.at))
+        rows.nth(self.occurrence as usize).map(|row| row.place)
     }
 }
 
@@ -89,13 +89,13 @@ impl Key for UnitKey {
         map.files.units
     }
 
-    fn find(&self, map: &Map) -> Option<(Place, model::Point)> {
+    fn find(&self, map: &Map) -> Option<Place> {
         let mut rows = map
             .positions
             .units
             .iter()
             .filter(|row| row.province == self.province_id && row.kind == self.r#type);
-        rows.nth(self.occurrence as usize).map(|row| (row.place, row.at))
+        rows.nth(self.occurrence as usize).map(|row| row.place)
     }
 }
 
@@ -110,13 +110,13 @@ impl Key for WeatherKey {
         map.files.weather
     }
 
-    fn find(&self, map: &Map) -> Option<(Place, model::Point)> {
+    fn find(&self, map: &Map) -> Option<Place> {
         let mut rows = map
             .positions
             .weather
             .iter()
             .filter(|row| row.region == self.strategic_region_id && row.size == self.size);
-        rows.nth(self.occurrence as usize).map(|row| (row.place, row.at))
+        rows.nth(self.occurrence as usize).map(|row| row.place)
     }
 }
 
@@ -196,9 +196,8 @@ impl Weather {
     }
 }
 
-/// Replaces or adds a row, or removes it if `new` is `None`. `new` holds the row's text, `x` and
-/// `z`.
-fn change<K: Key>(draft: &mut Draft, key: &K, new: Option<(String, f64, f64)>) -> Result<()> {
+/// Replaces or adds a row, or removes it if `new` is `None`.
+fn change<K: Key>(draft: &mut Draft, key: &K, new: Option<String>) -> Result<()> {
     let map = draft.map()?;
     let (entity, id) = key.holder();
     if !map.has(entity, id) {
@@ -206,15 +205,15 @@ fn change<K: Key>(draft: &mut Draft, key: &K, new: Option<(String, f64, f64)>) -
     }
     let (file, old) = (required(&map, K::file(&map), codes::FILE_MISSING)?, key.find(&map));
     let done = draft.files.splice(file, |splices| match (old, new) {
-        (Some((place, _)), Some((row, ..))) => {
+        (Some(place), Some(row)) => {
             splices.replace(place.span, &row);
             Ok(format!("line {} is now {row}", place.line))
         }
-        (None, Some((row, ..))) => {
+        (None, Some(row)) => {
             splices.append_line(&row);
             Ok(format!("{row} is added"))
         }
-        (Some((place, _)), None) => {
+        (Some(place), None) => {
             splices.remove(place.span);
             Ok(format!("line {} is removed", place.line))
         }
@@ -242,7 +241,7 @@ macro_rules! row_operations {
 
         impl Operation for $upsert {
             fn apply(self, draft: &mut Draft) -> Result<()> {
-                change(draft, &self.r#match, Some((self.value.row()?, self.value.x, self.value.z)))
+                change(draft, &self.r#match, Some(self.value.row()?))
             }
         }
 

@@ -22,10 +22,10 @@ fn emptied(map: &Map, entity: Entity, heirs: &Ids, counts: &dyn Fn(u32) -> bool)
     let gone: BTreeSet<_> = map.groups(entity).filter(is_empty).map(|group| group.id).collect();
     let mut successors = Ids::new();
     for group in map.groups(entity).filter(|group| gone.contains(&group.id)) {
-        let of_heirs = group.members().filter_map(|id| heirs.get(&id)).filter_map(|&heir| {
-            let membership = map.membership(heir);
-            if entity == Entity::State { membership.state } else { membership.region }
-        });
+        let of_heirs = group
+            .members()
+            .filter_map(|id| heirs.get(&id))
+            .filter_map(|&heir| map.holder(entity, heir));
         let mut staying = of_heirs.chain(map.groups(entity).map(|group| group.id));
         let Some(successor) = staying.find(|id| !gone.contains(id)) else {
             return Err(codes::STATE_WOULD_BE_EMPTY
