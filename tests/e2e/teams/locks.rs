@@ -115,7 +115,11 @@ fn two_islands_keep_their_outlines_and_names_and_their_scripts_follow() {
     let expected = event("ours", first, count(&base) + 1)
         + &event("theirs", state_names(&ours).len() + 1, count(&ours) + 1);
     assert_has(&project, "ours/hoi4/events/all.txt", &[&expected]);
-    assert_eq!(merge(&project, &[]).ok().json["outcome"], "unchanged");
+
+    // A second merge lists their retired places in the record of IDs again, until the next build.
+    let files = project.tree("ours");
+    merge(&project, &[]).ok();
+    assert!(rebuild(&project, "ours") == merged && project.tree("ours") == files);
 }
 
 #[test]
