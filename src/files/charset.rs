@@ -2,26 +2,18 @@
 //!
 //! These files are only read. Game files may also be written back, so they use [`super::Text`].
 
-use std::collections::BTreeSet;
-
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 
 use super::LineIndex;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// `chardetng` takes a top-level domain as its hint. Any Western European one favours Windows-1252.
 const WESTERN_HINT: &[u8] = b"fr";
-/// Dashes, quotes, bullets and other signs of Windows-1252. They tell nothing about a file's
-/// language, but a row of them is valid Japanese.
+/// Dashes, quotes, bullets and other signs of Windows-1252. A row of them is valid Japanese, so a
+/// guess leaves out words that have nothing else beyond ASCII.
 const PUNCTUATION: &[u8] =
     b"\x80\x82\x84\x85\x86\x87\x8B\x91\x92\x93\x94\x95\x96\x97\x99\x9B\xA0\xA7\xA9\xAB\xAE\xB0\xB7\xBB";
-/// Signs of Windows-1252 that start no syllable, but are letters in Polish or Japanese code pages.
-const MISPLACED_SIGNS: &str = "£¥¯±³¹¿ƒ";
-/// How many words must look foreign before a file that could be Western is refused.
-const FEWEST_FOREIGN_WORDS: usize = 5;
-/// How many different words a guess looks at.
-const MOST_WORDS: usize = 5000;
 /// The Windows code pages that `encoding_rs` supports under a label other than `cp<number>`.
 const CODE_PAGES: [(&str, &str); 9] = [
     ("874", "windows-874"),
@@ -49,69 +41,6 @@ pub(super) fn refuse_nul(text: &str) -> Result<()> {
     Err(Diagnostic::error("FILE_ENCODING", message).remedy("save it again as UTF-8"))
 }
 
-/// The different words that have a letter beyond ASCII. No code page has the bytes that separate
-/// them inside a character.
-fn telling_words(bytes: &[u8]) -> Vec<&[u8]> {
-    let mut words = BTreeSet::new();
-    for word in bytes.split(|byte| *byte < b'@' && !byte.is_ascii_digit()) {
-        if words.len() == MOST_WORDS {
-            break;
-        } else if word.iter().any(|byte| !byte.is_ascii() && !PUNCTUATION.contains(byte)) {
-            words.insert(word);
-        }
-    }
-    Vec::from_iter(words)
-}
-
-fn detect(words: &[&[u8]], hint: Option<&[u8]>) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    for word in words {
-        detector.feed(word, false);
-        detector.feed(b" ", false);
-    }
-    detector.guess(hint, Utf8Detection::Deny)
-}
-
-fn read_word(word: &[u8], encoding: &'static Encoding) -> String {
-    encoding.decode_without_bom_handling(word).0.into_owned()
-}
-
-/// Whether a word, read as Windows-1252, looks like `Wroc³aw`.
-fn has_misplaced_sign(western: &str) -> bool {
-    let letters: Vec<char> = western.trim_start_matches('¿').chars().collect();
-    let is_misplaced = |pair: &[char]| MISPLACED_SIGNS.contains(pair[0]) && pair[1].is_alphabetic();
-    letters.len() > "£bn".chars().count() && letters.windows(2).any(is_misplaced)
-}
-
-/// Fails if words that passed for Windows-1252 are likelier in another code page. With its hint,
-/// `chardetng` takes all Latin alphabets for Western, and without it many Western names for Czech.
-fn refuse_ambiguous(words: &[&[u8]]) -> Result<()> {
-    let rival = detect(words, None);
-    let (mut differing, mut foreign, mut example) = (0, 0, None);
-    for &word in words {
-        let (western, other) = (read_word(word, WINDOWS_1252), read_word(word, rival));
-        if western == other {
-            continue;
-        }
-        differing += 1;
-        if has_misplaced_sign(&western) {
-            foreign += FEWEST_FOREIGN_WORDS;
-            example = Some((western, other));
-        } else if read_word(word, detect(&[word], None)) != western {
-            foreign += 1;
-            example = example.or(Some((western, other)));
-        }
-    }
-    let is_doubtful = foreign >= FEWEST_FOREIGN_WORDS && 2 * foreign > differing;
-    let Some((western, other)) = example.filter(|_| is_doubtful) else { return Ok(()) };
-    let name = rival.name();
-    let message = format!(
-        "the file is not Unicode, and its encoding is unclear: `{other}` in {name} is `{western}` in windows-1252"
-    );
-    let remedy = format!("save it as UTF-8, or set `encoding` to \"{name}\" or \"windows-1252\"");
-    Err(Diagnostic::error("FILE_ENCODING", message).remedy(remedy))
-}
-
 /// An encoding that a user or a file names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Charset(pub &'static Encoding);
@@ -131,20 +60,18 @@ impl Charset {
         })
     }
 
-    /// Guesses the encoding of `bytes`. Fails if two encodings are likely.
-    pub fn guess(bytes: &[u8]) -> Result<Self> {
-        if let Some((marked, _)) = Encoding::for_bom(bytes) {
-            return Ok(Self(marked));
-        } else if str::from_utf8(bytes).is_ok() {
-            return Ok(Self(UTF_8));
+    /// Guesses the encoding of `bytes`.
+    pub fn guess(bytes: &[u8]) -> Self {
+        if str::from_utf8(bytes).is_ok() {
+            return Self(UTF_8);
         }
-        let words = telling_words(bytes);
-        let guessed = detect(&words, Some(WESTERN_HINT));
-        // Bytes with a NUL are not text, which is reported when they are decoded.
-        if guessed == WINDOWS_1252 && !bytes.contains(&0) {
-            refuse_ambiguous(&words)?;
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        for word in bytes.split_inclusive(|byte| *byte < b'0' || *byte == b';') {
+            if word.iter().any(|byte| !byte.is_ascii() && !PUNCTUATION.contains(byte)) {
+                detector.feed(word, false);
+            }
         }
-        Ok(Self(guessed))
+        Self(detector.guess(Some(WESTERN_HINT), Utf8Detection::Deny))
     }
 
     /// A note that tells the user which encoding was guessed. Unicode needs no note.
@@ -174,7 +101,7 @@ impl Decoded {
         let charset = charset
             .filter(|named| !named.0.is_ascii_compatible() || str::from_utf8(bytes).is_err());
         let (text, used, is_damaged) =
-            charset.map_or_else(|| Charset::guess(bytes), Ok)?.0.decode(bytes);
+            charset.unwrap_or_else(|| Charset::guess(bytes)).0.decode(bytes);
         refuse_nul(&text)?;
         if is_damaged {
             let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();

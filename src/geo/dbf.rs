@@ -152,7 +152,7 @@ pub(super) fn read(
             (Charset(WINDOWS_1252), Charset(WINDOWS_1252).note())
         }
         _ => {
-            let guessed = Charset::guess(&sample)?;
+            let guessed = Charset::guess(&sample);
             (guessed, guessed.note())
         }
     };

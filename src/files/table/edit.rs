@@ -103,7 +103,7 @@ impl TableEdit {
         let named = charset.filter(|named| !named.0.is_ascii_compatible() || !is_utf8);
         let (encoding, bom_length) = match Encoding::for_bom(bytes) {
             Some(marked) => marked,
-            None => (named.map_or_else(|| Charset::guess(bytes), Ok)?.0, 0),
+            None => (named.unwrap_or_else(|| Charset::guess(bytes)).0, 0),
         };
         let (bom, body) = bytes.split_at(bom_length);
         let whole = encoding.decode_without_bom_handling(body).0;

@@ -245,26 +245,6 @@ fn the_likeliest_encoding_is_used_and_named() {
 }
 
 #[test]
-fn a_file_that_only_passes_for_western_is_refused_with_both_readings() {
-    use encoding_rs::{SHIFT_JIS, WINDOWS_1250};
-    let project = Project::new();
-    for (encoding, names, readings) in [
-        (WINDOWS_1250, "Kraków\nWrocław", "`Wrocław` in windows-1250 is `Wroc³aw`"),
-        (
-            WINDOWS_1250,
-            "Kroměříž\nStředočeský\nDěčín\nProstějov\nPřerov\nTřebíč\nLitoměřice",
-            "`Děčín` in windows-1250 is `Dìèín`",
-        ),
-        (SHIFT_JIS, "ダナン", "`ダナン` in Shift_JIS"),
-    ] {
-        project.write("a.csv", encoding.encode(&format!("name\n{names}\n")).0);
-        let run = step(&project, "require('tables').load('a.csv')");
-        assert_refused(&run, "FILE_ENCODING", readings);
-        assert_eq!(run.finding("FILE_ENCODING")["file"], "a.csv");
-    }
-}
-
-#[test]
 fn a_named_encoding_overrides_the_guess() {
     let project = Project::new();
     project.write("a.csv", b"name\nGy\xF5r\n");
