@@ -19,7 +19,7 @@ import { byId } from "./dom.js";
  * @typedef {{name: string, color: string, marker: string, points: Point[], captions: string[], lines: Line[], shown: boolean, key: LayerClass[], kind: number, line_records: number[], origins: Origins | null}} Overlay
  * @typedef {{kind: string, id?: number, key?: string}} Subject
  * @typedef {{file?: string, line?: number, x?: number, y?: number, picture?: string, pictureSize?: Point, lon?: number, lat?: number}} Place
- * @typedef {{severity: string, code: string, message: string, remedy?: string, subject?: Subject, related?: Subject[], callers?: {file: string, line: number}[]} & Place} Finding
+ * @typedef {{severity: string, code: string, message: string, remedy?: string, step?: string, subject?: Subject, related?: Subject[], callers?: {file: string, line: number}[]} & Place} Finding
  * @typedef {object} Data
  * @property {string} title
  * @property {string} [folder] The folder of the source files. Only a served page may have it.

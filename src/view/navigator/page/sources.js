@@ -144,6 +144,7 @@ export function findingNote(finding) {
   for (const caller of finding.callers ?? [])
     made.append(element("p", "dim", "Called from ", sourceLink(`${caller.file}:${caller.line}`)));
   const pixel = placeOf({ ...finding, file: undefined, line: undefined });
-  made.append(element("code", "", [pixel, code].filter(Boolean).join(" · ")));
+  const step = finding.step && `step ${finding.step}`;
+  made.append(element("code", "", [pixel, step, code].filter(Boolean).join(" · ")));
   return made;
 }
