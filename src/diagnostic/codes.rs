@@ -136,6 +136,8 @@ crate::diagnostic::rules! { "":
     MERGE_EDIT_KEPT Warning "A file that you edited during a git merge is taken as merged. The IDs in it are not renumbered." "make sure that it has both sides' changes, with the IDs of the result";
     MERGE_GIT_STATE Error "Git is in the middle of something that `merge` cannot finish." "run `git status`, and finish or abort that first";
     MERGE_PAINTED_OVER Error "One side's picture lacks a place that its other files still have. This happens when the picture is saved from a copy that is older than the place." "on that side, paint the place back in, or remove it with `icbm-run rewrite`";
+    MERGE_RECORD_INVALID Error "icbm-run.updates.json, which records the updates that were merged into a mod, is damaged, or a later version wrote it." "update icbm-run, or restore the file";
+    MERGE_WRONG_VERSION Error "The folders given to `merge` are not the version that your mod is written for, your mod, and a newer version. Merging them would mix up IDs." "write `icbm-run merge OLD MOD NEW`, with whole copies of both versions";
     APPLY_REFUSED Error "The recipe does not edit this mod, or its files would add an error to it. Nothing was written." "let the recipe read the mod as @base, and correct what it writes";
     UNDO_FILE_CHANGED Error "A file was edited after the rewrite, and undoing the rewrite would lose that edit." "take the later edit back first";
     UNDO_NOTHING Error "No rewrite or fix of this mod is left to undo." "name the mod's top folder";

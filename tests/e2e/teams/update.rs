@@ -3,6 +3,7 @@
 use super::*;
 use crate::hoi4::world::{BUILDINGS, DEFINITIONS, state};
 
+const RECORD: &str = "icbm-run.updates.json";
 const EVENT: &str = "events/mine.txt";
 
 /// The game in `old` and `new`, and in `mod` a submod whose event names the state 9.
@@ -50,8 +51,8 @@ fn a_merge_moves_our_new_state_and_brings_the_update_into_our_copies() {
         assert_has(&project, &format!("mod/{EVENT}"), &["owns_state = 10"]);
         assert_has(&project, &format!("mod/{}", state(2)), &["town", "91 92 }"]);
         let after = project.tree("mod");
-        assert_eq!(after.len(), before.len(), "{:?}", after.keys());
-        assert!(project.tree("new") == game);
+        assert_eq!(after.len(), before.len() + 1, "{:?}", after.keys());
+        assert!(after.contains_key(RECORD) && project.tree("new") == game);
         project.run(&["undo", "mod"]).ok();
         assert!(project.tree("mod") == before);
     }
@@ -96,4 +97,68 @@ fn without_the_old_game_our_state_is_renumbered_alone() {
     assert_has(&project, &format!("mod/{EVENT}"), &["owns_state = 10"]);
     assert_has(&project, &format!("mod/{BUILDINGS}"), &["\n9;air_base", "\n10;air_base"]);
     assert!(!project.path("mod/events/theirs.txt").exists());
+}
+
+/// The submod has removed a state, so the game's new state 9 is its state 8.
+fn submod_without_a_state() -> Project {
+    let removal = json!([{
+        "kind": "merge_states", "sourceStateIds": [3], "targetStateId": 2, "remapReferences": "override",
+    }]);
+    let project = game_and_submod(removal, json!([new_state(&[77, 78], "Theirs")]));
+    std::fs::remove_file(project.path(&format!("mod/{EVENT}"))).unwrap();
+    project
+}
+
+#[track_caller]
+fn assert_wrong_version(project: &Project, arguments: &[&str], words: &str) {
+    let before = ["old", "mod", "new"].map(|folder| project.tree(folder));
+    let run = project.run(&[&["merge"], arguments].concat());
+    let finding = run.finding("MERGE_WRONG_VERSION");
+    assert!(finding["message"].as_str().unwrap().contains(words), "{finding}");
+    assert!(["old", "mod", "new"].map(|folder| project.tree(folder)) == before);
+}
+
+#[test]
+fn each_update_is_merged_once_and_in_its_turn() {
+    let project = submod_without_a_state();
+    project.run(&["merge", "old", "mod", "new"]).ok();
+    let (merged, places) = (project.tree("mod"), states(&project, "3,8"));
+    assert_eq!(places[1], json!(["Theirs", [77, 78]]));
+    assert_eq!(project.run(&["merge", "old", "mod", "new"]).ok().json["outcome"], "unchanged");
+    assert!(project.tree("mod") == merged);
+    assert_wrong_version(&project, &["new", "mod", "old"], "would reverse it");
+
+    copy(&project, "new", "newer");
+    project.write("newer/descriptor.mod", "name = \"Game\"\n");
+    rewrite(&project, "newer", json!([new_state(&[176, 177], "Later")])).ok();
+    std::fs::remove_file(project.path("newer/descriptor.mod")).unwrap();
+    assert_wrong_version(&project, &["old", "mod", "newer"], "the last merge");
+    project.run(&["merge", "new", "mod", "newer"]).ok();
+    assert_wrong_version(&project, &["old", "mod", "new"], "the last merge");
+    let run =
+        project.run(&["inspect", "mod", "--base", "newer", "--lookup-only", "--state", "3,8,9"]);
+    let found = run.ok().json["states"].as_array().unwrap().clone();
+    let names = Vec::from_iter(found.iter().map(|state| state["name"].clone()));
+    assert_eq!(names, [places[0][0].clone(), json!("Theirs"), json!("Later")]);
+
+    project.run(&["undo", "mod"]).ok();
+    assert!(project.tree("mod") == merged);
+    project.write(&format!("mod/{RECORD}"), "{");
+    project.run(&["merge", "old", "mod", "new"]).finding("MERGE_RECORD_INVALID");
+    std::fs::remove_file(project.path(&format!("mod/{RECORD}"))).unwrap();
+    assert_wrong_version(&project, &["old", "mod", "new"], "already fits");
+}
+
+#[test]
+fn versions_in_the_wrong_order_and_partial_copies_are_refused() {
+    let project = submod_without_a_state();
+    assert_wrong_version(&project, &["new", "mod", "old"], "already fits");
+    assert_wrong_version(&project, &["new", "mod", "old", "--base", "new"], "beneath your mod");
+    assert_wrong_version(&project, &["old", "new", "mod"], "is a mod over");
+    assert_wrong_version(&project, &["mod", "old", "new"], "is a mod over");
+    copy(&project, "new", "parent");
+    project.write("parent/descriptor.mod", "name = \"Parent\"\n");
+    assert_wrong_version(&project, &["old", "mod", "new", "--base", "parent"], "`Parent` without");
+    std::fs::remove_dir_all(project.path("old/history")).unwrap();
+    assert_wrong_version(&project, &["old", "mod", "new"], "`history`");
 }

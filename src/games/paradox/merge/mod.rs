@@ -7,6 +7,7 @@
 mod bitmap;
 mod files;
 mod numbering;
+mod record;
 mod scripts;
 mod tables;
 mod update;
@@ -22,7 +23,7 @@ use super::edit::{Editable, MapDraft, RewriteLog, RewritePlan, Workspace};
 use super::kept_ids::IdPlaces;
 use super::{Entity, Layers};
 use crate::diagnostic::{Diagnostic, Result, codes, regressions};
-use crate::files::Source;
+use crate::files::{FileDiff, Source};
 use crate::games::paradox::check::Depth;
 use crate::parallel;
 use crate::versions::merge::{BASE, Lineage, Merging, NAMES, OURS, THEIRS, merge_folders};
@@ -97,6 +98,13 @@ fn resized(merging: &Merging, lineage: &Lineage) -> Result<Option<Diagnostic>> {
 /// Plans the changes to ours. With a conflict, the plan has only findings.
 pub(crate) fn plan<G: Mergeable>(merging: &Merging, bases: &[&dyn Source]) -> Result<RewritePlan> {
     let update = Update::detect(merging.sources, bases)?;
+    let record = match update.as_ref().map(Update::admit).transpose()? {
+        Some(None) => {
+            let meaning = vec![update::REPEATED.to_owned()];
+            return Ok(RewritePlan { meaning, ..RewritePlan::default() });
+        }
+        admitted => admitted.flatten(),
+    };
     let [base, ours, theirs] = match &update {
         Some(update) => update.layers(),
         None => merging.sources.map(|source| Layers::new(source, bases)),
@@ -107,6 +115,9 @@ pub(crate) fn plan<G: Mergeable>(merging: &Merging, bases: &[&dyn Source]) -> Re
         map.snapshot(layers).map(|snapshot| (map, snapshot))
     });
     let (mut maps, snapshots): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_>>()?;
+    if let Some(update) = &update {
+        update.require_old_ids::<G>(&maps, &layers)?;
+    }
     let lineage = Lineage::new([&snapshots[BASE], &snapshots[OURS], &snapshots[THEIRS]]);
     let (facts, mut log) = (G::merge_facts(), RewriteLog::default());
     let entities: Vec<_> = G::ENTITIES.iter().map(|pair| pair.0).collect();
@@ -167,5 +178,9 @@ pub(crate) fn plan<G: Mergeable>(merging: &Merging, bases: &[&dyn Source]) -> Re
         finding.remedy = Some("these errors are in the merged files; remove their cause on either side, and merge again".into());
     }
     plan.meaning.append(&mut plan.differences);
+    if let Some(change) = record {
+        let diff = FileDiff::new(&change.path, change.before.as_deref(), change.after.as_deref());
+        plan.changes.push((change, diff));
+    }
     Ok(plan)
 }

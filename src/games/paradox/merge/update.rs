@@ -7,18 +7,36 @@ use std::collections::BTreeSet;
 
 use super::MergeFacts;
 use super::numbering::Numbering;
-use crate::diagnostic::Result;
+use super::record::{Fingerprint, Record, Turn};
+use crate::diagnostic::{Diagnostic, Result, codes, regressions};
+use crate::files::commit::Change;
 use crate::files::{Edits, Memory, Source, path};
 use crate::games::paradox::Layers;
+use crate::games::paradox::check::Depth;
+use crate::games::paradox::edit::Editable;
 use crate::versions::all_files;
-use crate::versions::merge::{BASE, OURS, THEIRS};
+use crate::versions::merge::{BASE, NAMES, OURS, THEIRS};
 
 /// The report's first sentence.
 pub(super) const MEANING: &str =
     "Theirs is an update of what your mod is built on, so its new places keep their IDs.";
 
+/// The whole report of an update that the mod has had.
+pub(super) const REPEATED: &str = "This update is in your mod already.";
+
+const ORDER: &str =
+    "write `icbm-run merge OLD MOD NEW`: the old version, your mod, the new version";
+
+/// The folders that the manual tells a user to copy from the game.
+const COPIED_FOLDERS: [&str; 4] = ["map", "history", "common", "localisation"];
+
 pub(super) struct Update<'a> {
     ours: &'a dyn Source,
+    /// The old and the new version, and their names.
+    versions: [&'a dyn Source; 2],
+    names: [Option<String>; 2],
+    /// The base that the two versions stand in for.
+    installed: Option<&'a dyn Source>,
     /// The layers beneath ours before the update, the lowest last.
     old_bases: Vec<&'a dyn Source>,
     pub new_bases: Vec<&'a dyn Source>,
@@ -48,6 +66,30 @@ fn lies_over(sources: [&dyn Source; 3]) -> Result<bool> {
     Ok(2 * lacking > paths.len())
 }
 
+fn wrong_version(message: String, remedy: &str) -> Diagnostic {
+    codes::MERGE_WRONG_VERSION.say(message).remedy(remedy)
+}
+
+/// Fails if the mod was given in the place of the old or the new version. The merge would write
+/// into the game.
+fn refuse_misplaced_mod([base, ours, theirs]: [&dyn Source; 3]) -> Result<()> {
+    // A mod that has grown and been renamed also looks as if its base lay over it.
+    let is_beneath_base = match name_of(ours)? {
+        Some(name) => Layers::new(base, &[])?.dependencies().iter().any(|at| at.trim() == name),
+        None => true,
+    };
+    let place = if lies_over([base, theirs, ours])? {
+        THEIRS
+    } else if is_beneath_base && lies_over([theirs, base, ours])? {
+        BASE
+    } else {
+        return Ok(());
+    };
+    let (misplaced, middle) = (NAMES[place], NAMES[OURS]);
+    let message = format!("{misplaced} is a mod over {middle}, but a merge changes {middle}");
+    Err(wrong_version(message, ORDER))
+}
+
 /// Whether both versions of the layer have a file's top folder. A user copies only some folders of
 /// the game, and a file outside any folder, such as the descriptor, belongs to one mod alone.
 fn is_compared(layers: &[Layers; 3], path: &str) -> Result<bool> {
@@ -59,13 +101,14 @@ impl<'a> Update<'a> {
     /// `bases` may have the updated layer already, which the two versions then replace.
     pub fn detect(sources: [&'a dyn Source; 3], bases: &[&'a dyn Source]) -> Result<Option<Self>> {
         if !lies_over(sources)? {
+            refuse_misplaced_mod(sources)?;
             return Ok(None);
         }
         let names = [name_of(sources[BASE])?, name_of(sources[THEIRS])?];
-        let (mut others, mut slot) = (Vec::new(), None);
+        let (mut others, mut slot, mut installed) = (Vec::new(), None, None);
         for &base in bases {
             if names.contains(&name_of(base)?) {
-                slot = Some(others.len());
+                (slot, installed) = (Some(others.len()), Some(base));
             } else {
                 others.push(base);
             }
@@ -74,7 +117,90 @@ impl<'a> Update<'a> {
         let (mut old_bases, mut new_bases) = (others.clone(), others);
         old_bases.insert(slot, sources[BASE]);
         new_bases.insert(slot, sources[THEIRS]);
-        Ok(Some(Self { ours: sources[OURS], old_bases, new_bases }))
+        let versions = [sources[BASE], sources[THEIRS]];
+        Ok(Some(Self { ours: sources[OURS], versions, names, installed, old_bases, new_bases }))
+    }
+
+    /// Fails if a copy without a descriptor is only a part of what it was copied from.
+    fn require_whole_copies(&self, new: &Fingerprint) -> Result<()> {
+        for (at, version) in [BASE, THEIRS].into_iter().enumerate() {
+            if self.names[at].is_some() {
+                continue;
+            }
+            for &base in &self.new_bases {
+                if let Some(name) = name_of(base)?
+                    && Fingerprint::of(base)?.matches(new)
+                {
+                    let message = format!(
+                        "{} is a copy of the mod `{name}` without its descriptor",
+                        NAMES[version]
+                    );
+                    return Err(wrong_version(message, "copy descriptor.mod into both versions"));
+                }
+            }
+            for folder in COPIED_FOLDERS {
+                let mut is_needed = false;
+                for source in self.versions.into_iter().chain(self.installed) {
+                    is_needed |= source.find(folder)?.is_some();
+                }
+                if is_needed && self.versions[at].find(folder)?.is_none() {
+                    let message = format!("{} lacks the game's folder `{folder}`", NAMES[version]);
+                    return Err(wrong_version(message, "copy that folder from the same version"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that this is the update which the mod needs next, and returns the change that records
+    /// it. Returns `None` if the mod has had it.
+    pub fn admit(&self) -> Result<Option<Change>> {
+        let (old, new) = (Fingerprint::of(self.versions[0])?, Fingerprint::of(self.versions[1])?);
+        self.require_whole_copies(&new)?;
+        let names = self.names.each_ref().map(|name| name.as_deref().unwrap_or_default());
+        let mut record = Record::read(self.ours)?;
+        let turn = record.add(names, [&old, &new])?;
+        if let Some(installed) = self.installed.filter(|_| turn == Turn::First) {
+            let found = Fingerprint::of(installed)?;
+            if found.matches(&old) && !found.matches(&new) {
+                let message =
+                    "the version given as the old one is the one that lies beneath your mod now";
+                let remedy = format!("{ORDER}. If NEW is not installed, add `--base NEW`");
+                return Err(wrong_version(message.to_owned(), &remedy));
+            }
+        }
+        Ok((turn != Turn::Repeated).then(|| record.into_change()))
+    }
+
+    /// Fails if the mod is written for the new version: it has errors over the old one that the new
+    /// one cures, and the new one adds none. `maps` are read from `layers`.
+    pub fn require_old_ids<G: Editable>(&self, maps: &[G], layers: &[Layers; 3]) -> Result<()> {
+        let errors = |map: &G, layers: &Layers| -> Result<Vec<Diagnostic>> {
+            let mut findings = map.check(layers, Depth::Map)?.findings;
+            findings.retain(Diagnostic::is_error);
+            Ok(findings)
+        };
+        let without =
+            |all: &[Diagnostic], known: &[Diagnostic]| regressions(known, all, &|_, id| Some(id));
+        let over_old = errors(&maps[OURS], &layers[OURS])?;
+        if over_old.is_empty() {
+            return Ok(());
+        }
+        let newer = Layers::new(self.ours, &self.new_bases)?;
+        let over_new = errors(&G::read(&newer)?, &newer)?;
+        let of_old = errors(&maps[BASE], &layers[BASE])?;
+        let of_new = errors(&maps[THEIRS], &layers[THEIRS])?;
+        let cured = without(&without(&over_old, &over_new), &of_old);
+        let added = without(&without(&over_new, &over_old), &of_new);
+        let Some(example) = cured.first().filter(|_| added.is_empty()) else { return Ok(()) };
+        let message = format!(
+            "your mod already fits the version given as the new one, and has errors over the old one, such as {}",
+            example.code
+        );
+        let remedy = format!(
+            "{ORDER}. If the mod is for OLD, repair what `icbm-run check MOD --base OLD` reports"
+        );
+        Err(wrong_version(message, &remedy))
     }
 
     /// What the game loads before the update without ours, with ours, and after it without ours.
