@@ -5,6 +5,8 @@ use std::sync::Arc;
 use crate::engine::{Inputs, Stamps};
 use crate::files::{Folder, Memory};
 
+#[path = "../../src/libraries/content.rs"]
+mod content;
 #[path = "../../src/libraries/lock.rs"]
 mod lock;
 #[path = "../../src/libraries/manifest.rs"]

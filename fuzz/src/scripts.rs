@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::files::{Memory, Source, Text};
+use crate::files::{Edits, Memory, Source, Text};
 use crate::games::paradox::Script;
 use crate::games::{self, ModFolders, Rewriter, log};
 use crate::versions::merge::{Merger, OURS, THEIRS};
@@ -89,7 +89,7 @@ pub fn merges(bytes: &[u8]) {
 
 /// The files with the IDs of [`SWAP`]. `None` if one cannot be read.
 fn renumbered(game: &str, files: &Memory) -> Option<Memory> {
-    let (following, mut after) = (rewriter(game).follow_ids(files, &SWAP).ok()?, files.clone());
+    let (following, mut edits) = (rewriter(game).follow_ids(files, &SWAP).ok()?, Edits::default());
     for change in following.changes {
         if let (Some(old), Some(new)) = (&change.before, &change.after)
             && !change.path.contains(|letter: char| letter.is_ascii_digit())
@@ -101,8 +101,11 @@ fn renumbered(game: &str, files: &Memory) -> Option<Memory> {
             };
             assert_eq!(others(old), others(new), "more than digits changed");
         }
-        after.remove(&change.path);
-        change.after.into_iter().for_each(|bytes| after.insert(&change.path, bytes));
+        edits.set(&change.path, change.after);
+    }
+    let (edited, mut after) = (edits.over(files), Memory::default());
+    for entry in edited.walk("").unwrap() {
+        after.insert(&entry.path, edited.require(&entry.path).unwrap());
     }
     Some(after)
 }
@@ -138,7 +141,8 @@ pub fn logs(bytes: &[u8]) {
         documents: None,
         file: None,
     });
-    let (findings, tally) = log::read(game, folders.as_ref(), ("the log", &text), &mut Vec::new());
+    let (findings, tally) =
+        log::read(game, folders.as_ref(), ("the log", &text), &mut Vec::new(), false);
     let (messages, lines) = (tally.known + tally.noise + tally.unknown, text.lines().count());
     assert!(messages <= lines);
     assert_eq!(messages == 0, text.trim().is_empty());

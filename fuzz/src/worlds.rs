@@ -119,7 +119,8 @@ impl Build {
                     WORLD.provinces.iter().filter(|place| place.1.cover == world::Cover::Land);
                 let at =
                     Target::Pixel(largest.max_by_key(|place| place.1.pixels).unwrap().1.center, 3);
-                let split = |kind| Operation { action: Action::Split(2), kind, at };
+                let split =
+                    |kind| Operation { action: Action::Split(2), kind, at, along: Vec::new() };
                 let list = [split(Kind::Province), split(Kind::State)];
                 (self.operated.0, self.operated.1, decision) = lock::operations(
                     context,
