@@ -7,7 +7,7 @@ use super::kept_ids::ID_PLACES;
 use super::{Map, Part};
 use crate::diagnostic::Result;
 use crate::games::paradox::Entity;
-use crate::games::paradox::edit::MapDraft;
+use crate::games::paradox::edit::{MapDraft, ReadOnly};
 use crate::games::paradox::merge::{MergeFacts, Mergeable, RowFormat};
 
 const LIMIT: &str = "max_provinces";
@@ -39,6 +39,7 @@ impl Mergeable for Map {
         draft: &mut MapDraft<Self>,
         highest: Option<u32>,
         _: &[(Entity, BTreeSet<u32>)],
+        _: ReadOnly,
     ) -> Result<()> {
         // A limit that was too low for our own definitions is not the merge's to raise.
         let Some(highest) = highest else { return Ok(()) };

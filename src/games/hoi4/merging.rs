@@ -6,7 +6,7 @@ use super::Map;
 use super::kept_ids::ID_PLACES;
 use crate::diagnostic::Result;
 use crate::games::paradox::Entity;
-use crate::games::paradox::edit::MapDraft;
+use crate::games::paradox::edit::{MapDraft, ReadOnly};
 use crate::games::paradox::merge::{MergeFacts, Mergeable, RowFormat};
 
 static FACTS: MergeFacts = MergeFacts {
@@ -48,7 +48,9 @@ impl Mergeable for Map {
         draft: &mut MapDraft<Self>,
         _: Option<u32>,
         gaps: &[(Entity, BTreeSet<u32>)],
+        read_only: ReadOnly,
     ) -> Result<()> {
-        gaps.iter().try_for_each(|(entity, gaps)| draft.close_gaps_of_merge(*entity, gaps))
+        gaps.iter()
+            .try_for_each(|(entity, gaps)| draft.close_gaps_of_merge(*entity, gaps, read_only))
     }
 }

@@ -121,7 +121,10 @@ fn assert_wrong_version(project: &Project, arguments: &[&str], words: &str) {
 #[test]
 fn each_update_is_merged_once_and_in_its_turn() {
     let project = submod_without_a_state();
+    project.write("old/events/game.txt", "");
+    project.write("new/events/game.txt", "country_event = { trigger = { owns_state = 9 } }\n");
     project.run(&["merge", "old", "mod", "new"]).ok();
+    assert_has(&project, "mod/events/game.txt", &["owns_state = 8"]);
     let (merged, places) = (project.tree("mod"), states(&project, "3,8"));
     assert_eq!(places[1], json!(["Theirs", [77, 78]]));
     assert_eq!(project.run(&["merge", "old", "mod", "new"]).ok().json["outcome"], "unchanged");

@@ -405,10 +405,11 @@ impl Draft<'_> {
         &mut self,
         entity: Entity,
         gaps: &BTreeSet<u32>,
+        read_only: ReadOnly,
     ) -> Result<()> {
         self.reload()?;
         self.require(&[Topic::Ids(entity)])?;
-        self.close_gaps(entity, gaps, ReadOnly::Refuse).map_err(|cause| {
+        self.close_gaps(entity, gaps, read_only).map_err(|cause| {
             let message = format!("the merged {} IDs would have a gap: {}", entity.name(), cause.message);
             let error = crate::diagnostic::codes::MERGE_CONFLICT.say(message);
             Diagnostic { file: cause.file, line: cause.line, ..error }.remedy(format!(

@@ -19,7 +19,7 @@ pub(crate) use files::merge_file;
 pub(crate) use tables::RowFormat;
 
 use super::edit::codes::REWRITE_BLOCKED;
-use super::edit::{Editable, MapDraft, RewriteLog, RewritePlan, Workspace};
+use super::edit::{Editable, MapDraft, ReadOnly, RewriteLog, RewritePlan, Workspace};
 use super::kept_ids::IdPlaces;
 use super::{Entity, Layers};
 use crate::diagnostic::{Diagnostic, Result, codes, regressions};
@@ -64,6 +64,7 @@ pub(crate) trait Mergeable: Editable {
         draft: &mut MapDraft<Self>,
         highest_province: Option<u32>,
         gaps: &[(Entity, BTreeSet<u32>)],
+        read_only: ReadOnly,
     ) -> Result<()>;
 }
 
@@ -166,7 +167,9 @@ pub(crate) fn plan<G: Mergeable>(merging: &Merging, bases: &[&dyn Source]) -> Re
     let mut draft = MapDraft::new(files, map, log);
     let our_highest = ours.ids(Entity::Province).last().copied().unwrap_or(0);
     let highest = Some(numbering.highest(0)).filter(|&highest| highest > our_highest);
-    G::complete_merge(&mut draft, highest, &numbering.gaps())?;
+    // If ours has removed a place, the update's last one fills the gap, also in the update's scripts.
+    let read_only = if update.is_some() { ReadOnly::Override } else { ReadOnly::Refuse };
+    G::complete_merge(&mut draft, highest, &numbering.gaps(), read_only)?;
 
     // An error that theirs already has is no fault of the merge.
     let new_to_theirs = |gained: &[Diagnostic]| {

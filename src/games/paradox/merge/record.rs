@@ -15,8 +15,8 @@ use crate::parallel;
 
 const FILE: &str = "icbm-run.updates.json";
 const VERSION: u64 = 1;
-/// The folders that have places or name them. The rest of a game is too large to hash.
-const FOLDERS: [&str; 5] = ["common", "events", "history", "localisation", "map"];
+/// The folders that have places or name them, which a user copies. The rest of a game is too large.
+pub(super) const FOLDERS: [&str; 5] = ["common", "events", "history", "localisation", "map"];
 
 /// Identifies one version of the game or of a mod, by a digest for each folder that it has.
 #[derive(Clone, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::MergeFacts;
 use super::numbering::Numbering;
-use super::record::{Fingerprint, Record, Turn};
+use super::record::{FOLDERS, Fingerprint, Record, Turn};
 use crate::diagnostic::{Diagnostic, Result, codes, regressions};
 use crate::files::commit::Change;
 use crate::files::{Edits, Memory, Source, path};
@@ -26,9 +26,6 @@ pub(super) const REPEATED: &str = "This update is in your mod already.";
 
 const ORDER: &str =
     "write `icbm-run merge OLD MOD NEW`: the old version, your mod, the new version";
-
-/// The folders that the manual tells a user to copy from the game.
-const COPIED_FOLDERS: [&str; 4] = ["map", "history", "common", "localisation"];
 
 pub(super) struct Update<'a> {
     ours: &'a dyn Source,
@@ -138,7 +135,7 @@ impl<'a> Update<'a> {
                     return Err(wrong_version(message, "copy descriptor.mod into both versions"));
                 }
             }
-            for folder in COPIED_FOLDERS {
+            for folder in FOLDERS {
                 let mut is_needed = false;
                 for source in self.versions.into_iter().chain(self.installed) {
                     is_needed |= source.find(folder)?.is_some();
