@@ -6,11 +6,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use super::sources::EditedFolder;
 use crate::api::Finding;
 use crate::bind::{Module, record};
 use crate::diagnostic::{Diagnostic, Result, Rule, Severity, codes};
 use crate::engine::{Cancel, Inputs, Job, Message, Stamps, lock};
-use crate::files::{Edits, Entry, Folder, Source, path};
+use crate::files::{Edits, Folder, Source, path};
 use crate::games;
 use crate::libraries::{Libraries, MANIFEST, Project, RULES_FILE, is_network_path};
 use crate::lua::{self, Api, Limits, Program, STDLIB_ROOT, Setup};
@@ -92,30 +93,6 @@ record!(input struct Declaration as "house.Declaration" {
     fix: String,
 });
 
-/// A folder with unsaved changes laid over it.
-struct EditedFolder {
-    folder: Folder,
-    edits: Edits,
-}
-
-impl Source for EditedFolder {
-    fn find(&self, path: &str) -> Result<Option<Entry>> {
-        self.edits.over(&self.folder).find(path)
-    }
-
-    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        self.edits.over(&self.folder).read(path)
-    }
-
-    fn list(&self, folder: &str) -> Result<Vec<Entry>> {
-        self.edits.over(&self.folder).list(folder)
-    }
-
-    fn label(&self, path: &str) -> String {
-        self.folder.label(path)
-    }
-}
-
 /// Opens a folder without its hidden files. `.git/config` and `.env` may hold passwords, which a
 /// rule could print.
 fn open(folder: &Path) -> Result<Folder> {
@@ -180,7 +157,7 @@ fn evaluate(
     let mut inputs = Inputs::new(files, Stamps::default());
     inputs.embed(STDLIB_ROOT, lua::stdlib());
     if let Some(checked) = checked {
-        let edited = EditedFolder { folder: open(checked.root)?, edits: checked.edits.clone() };
+        let edited = EditedFolder(open(checked.root)?, Arc::new(checked.edits.clone()));
         inputs.embed(MOD_ROOT, Arc::new(edited));
         for (index, base) in checked.bases.iter().enumerate() {
             inputs.grant(&base_root(index), open(base)?);

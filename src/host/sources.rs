@@ -17,8 +17,8 @@ pub struct Watch {
     is_stale: bool,
 }
 
-/// The recipe's folder as a trial sees it.
-struct EditedFolder(Folder, Arc<Edits>);
+/// A folder with unsaved changes laid over it.
+pub(super) struct EditedFolder(pub Folder, pub Arc<Edits>);
 
 impl Source for EditedFolder {
     fn find(&self, path: &str) -> Result<Option<Entry>> {

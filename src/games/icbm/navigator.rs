@@ -107,10 +107,8 @@ pub(super) fn navigator<'a>(
         layers.push(Layer { day: Some(at as Day + 1), ..faction_layer(name, owners) });
     }
 
-    let name = map.entries().into_iter().find(|entry| entry.name() == "Name");
-    let name = name.and_then(|name| name.arguments().last()?.value.text());
     Navigator {
-        title: name.unwrap_or(map.path()).to_owned(),
+        title: map.title().to_owned(),
         cells: &atlas.cells,
         wraps: true,
         coordinates: Coordinates::LonLat,

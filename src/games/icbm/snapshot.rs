@@ -3,21 +3,19 @@
 use std::collections::BTreeMap;
 
 use super::borders::Territory;
-use super::check::{Drawing, Options, check};
+use super::check::{Options, check};
 use super::layers::Layers;
 use super::map::Map;
-use super::mask::globe;
+use super::navigator::laid_out;
 use super::rules;
 use super::syntax::Item;
 use super::text::regions::{Owners, SHARES, region_key};
 use crate::diagnostic::{Key, Result};
-use crate::raster::{Color, Labels, Size, Surface};
+use crate::raster::{Color, Size};
 use crate::versions::{Area, Fact, Kind, Link, Record, Snapshot};
 use crate::view::navigator::{Atlas, Marker, Overlay, grouped};
 
 const FACTIONS: usize = 1;
-/// The grid width for a map that has no regions.
-const USUAL_WIDTH: u32 = 4096;
 
 /// Adds a fact for an entry's arguments, and for those of each entry in it but the factions.
 fn add_entry(item: Item, label: &str, facts: &mut Vec<Fact>) {
@@ -131,21 +129,13 @@ fn regions(map: &Map, territory: &Territory, owners: &Owners, atlas: &Atlas) -> 
 pub(crate) fn snapshot(layers: &Layers, file: Option<&str>) -> Result<Snapshot> {
     let options = Options { map: file.map(str::to_owned), only_draws: true, ..Options::default() };
     let report = check(layers, &options)?;
-    let Some(Drawing { map, land, territory, .. }) = report.drawing else {
+    let Some(drawing) = report.drawing else {
         let error = report.diagnostics.into_iter().find(|finding| finding.is_error());
         return Err(error.unwrap_or_else(|| rules::NO_MAP.say("the mod has no map to compare")));
     };
-    let is_drawn = land.is_some() || territory.is_some();
-    let (territory, owners) = match territory {
-        Some(drawn) => drawn,
-        None => {
-            let labels = Labels::from_rows(globe(USUAL_WIDTH)?, |_, _| {});
-            (Territory { names: Vec::new(), labels }, Owners::default())
-        }
-    };
-    let size = territory.labels.size();
-    let land = land.map(|land| land.land(size));
-    let atlas = Atlas::new(&territory.labels, land.as_ref(), Surface::Globe)?;
+    let is_drawn = drawing.land.is_some() || drawing.territory.is_some();
+    let ((territory, owners), atlas) = laid_out(&drawing)?;
+    let (map, size) = (drawing.map, territory.labels.size());
     let regions = Kind::new("region", "regions", regions(&map, &territory, &owners, &atlas));
     let cities = Kind::new("city", "cities", cities(&map, size));
     let points = cities.records.iter().filter_map(|city| city.area);
@@ -153,10 +143,8 @@ pub(crate) fn snapshot(layers: &Layers, file: Option<&str>) -> Result<Snapshot> 
     let of_cell = atlas.by_cell(|label, _| {
         regions.position(&Key::from(&territory.names[territory.region_of(label)?]))
     });
-    let name = map.entries().into_iter().find(|entry| entry.name() == "Name");
-    let name = name.and_then(|name| name.arguments().last()?.value.text());
     Ok(Snapshot {
-        title: name.unwrap_or(map.path()).to_owned(),
+        title: map.title().to_owned(),
         bitmap: String::new(),
         ground: atlas.ground(),
         of_cell,

@@ -85,6 +85,12 @@ impl Map {
         &self.files[0].path
     }
 
+    /// The text of its first `Name` line, or else its path.
+    pub fn title(&self) -> &str {
+        let name = self.entries().into_iter().find(|entry| entry.name() == "Name");
+        name.and_then(|name| name.arguments().last()?.value.text()).unwrap_or(self.path())
+    }
+
     /// The file that `Default AUTO_FROM_SAVE` reads.
     pub fn remap_path(&self) -> String {
         format!("{}.remap.txt", self.path())
