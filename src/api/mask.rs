@@ -21,6 +21,16 @@ fn points(_: &Job, this: &Mask) -> Result<Shapes> {
     Ok(shapes)
 }
 
+/// Refuses a negative distance. `instead` is the method that does the opposite.
+fn radius(pixels: f64, instead: &str) -> Result<f64> {
+    if pixels < 0.0 {
+        let error =
+            Diagnostic::error("RECIPE_ARGUMENT", format!("the distance {pixels} is negative"));
+        return Err(error.remedy(format!("write `{instead}({})`", -pixels)));
+    }
+    Ok(pixels)
+}
+
 fn class() -> Class<Mask> {
     Class::<Mask>::new("A set of pixels, such as the land. `surface` is \"globe\" unless given.")
         .field("width", "The width in pixels.", |this| this.size().width)
@@ -41,9 +51,9 @@ fn class() -> Class<Mask> {
                 this.to_labels().crop(x, y, Size::new(width, height)?).map(Mask::from)
             })
         .method("grow(pixels, surface)", "The mask and everything within this many pixels of it.",
-            |_: &Job, this: &Mask, pixels: f64, surface: Option<Surface>| Ok(this.grow(pixels, surface.unwrap_or_default())))
+            |_: &Job, this: &Mask, pixels: f64, surface: Option<Surface>| Ok(this.grow(radius(pixels, "shrink")?, surface.unwrap_or_default())))
         .method("shrink(pixels, surface)", "The mask without what lies within this many pixels of its edge.",
-            |_: &Job, this: &Mask, pixels: f64, surface: Option<Surface>| Ok(this.shrink(pixels, surface.unwrap_or_default())))
+            |_: &Job, this: &Mask, pixels: f64, surface: Option<Surface>| Ok(this.shrink(radius(pixels, "grow")?, surface.unwrap_or_default())))
         .method("without_specks(area, surface)", "The mask without its pieces smaller than `area`, which is in square kilometres on a globe and otherwise in pixels.",
             |_: &Job, this: &Mask, area: f64, surface: Option<Surface>| Ok(this.without_specks(area, surface.unwrap_or_default())))
         .method("distance(surface)", "How far each pixel is from the mask: kilometres on a globe, otherwise pixels.",
