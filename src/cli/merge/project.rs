@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 
 use crate::diagnostic::{Diagnostic, Result, Severity, codes};
 use crate::engine::LockFile;
-use crate::files::{Edits, Source, Subfolder, Table, Text, holds_workbook, is_workbook, path};
+use crate::files::{
+    Edits, Source, Subfolder, Table, TableEdit, Text, holds_workbook, is_workbook, path,
+};
 use crate::games::{self, Rewriter};
 use crate::versions::all_files;
 use crate::versions::merge::{
@@ -19,6 +21,8 @@ use crate::world::lock::merge::{Sections, Shift, merge_ids, merge_locks, was_dec
 const RECORD_ENDING: &str = ".ids.txt";
 /// The section of the record of IDs that stands for the table of places.
 const PLACES_SECTION: &str = "places";
+/// The words that start an item of a world's `operations`.
+const VERBS: [&str; 5] = ["split", "merge", "move", "detach", "paint"];
 
 /// A merge of a recipe's folder, or of a lock alone.
 #[derive(Default)]
@@ -161,17 +165,23 @@ fn is_table(path: &str) -> bool {
     [".csv", ".tsv"].iter().any(|ending| path::fold(path).ends_with(ending))
 }
 
-/// Merges a table line by line. Rows that both sides added in one place are all kept.
-fn merge_rows<'t>(merger: &mut Merger<'t>, texts: [&'t str; 3]) -> String {
+/// Merges a table line by line. Rows that both sides added in one place are all kept. If the versions
+/// have the `same_columns`, so are rows that one side added after rows that the other changed.
+fn merge_rows<'t>(merger: &mut Merger<'t>, texts: [&'t str; 3], same_columns: bool) -> String {
     let newline = if texts[OURS].contains("\r\n") { "\r\n" } else { "\n" };
     let (rows, mut merged) = (texts.map(|text| Vec::from_iter(text.lines())), Vec::new());
     for ranges in lines::parts(rows.each_ref().map(Vec::as_slice)) {
         let parts @ [base, ours, theirs] = [0, 1, 2].map(|at| &rows[at][ranges[at].clone()]);
         if let Some(part) = pick(parts) {
             merged.extend_from_slice(part);
-        } else if base.is_empty() {
-            let known: BTreeSet<&str> = ours.iter().copied().collect();
-            merged.extend(ours.iter().chain(theirs.iter().filter(|row| !known.contains(**row))));
+        } else if base.is_empty()
+            || same_columns && (ours.starts_with(base) || theirs.starts_with(base))
+        {
+            let (first, longer) =
+                if theirs.starts_with(base) { (ours, theirs) } else { (theirs, ours) };
+            let known: BTreeSet<&str> = first.iter().copied().collect();
+            merged.extend_from_slice(first);
+            merged.extend(longer[base.len()..].iter().filter(|row| !known.contains(**row)));
         } else if ours.len() == base.len() && theirs.len() == base.len() {
             let rows = (0..base.len()).map(|at| parts.map(|part| part[at]));
             merged.extend(rows.map(|row| pick(row).unwrap_or_else(|| merger.clash(row))));
@@ -183,13 +193,38 @@ fn merge_rows<'t>(merger: &mut Merger<'t>, texts: [&'t str; 3]) -> String {
     merged.iter().flat_map(|row| [*row, newline]).collect()
 }
 
+/// Merges a table, to which each side may have added columns.
+fn merge_table(
+    merger: &mut Merger,
+    path: &str,
+    base: Option<&[u8]>,
+    [ours, theirs]: [&[u8]; 2],
+) -> Option<Vec<u8>> {
+    // Each side's editor may have started the table. They then share only its first columns.
+    let first_columns: Option<&[u8]> = match path::fold(path::split(path).1).as_str() {
+        "places.csv" => Some(b"kind,x,y\n".as_slice()),
+        "cities.csv" => Some(b"name,population\n".as_slice()),
+        _ => None,
+    };
+    match TableEdit::aligned([base.or(first_columns)?, ours, theirs]) {
+        Some(aligned) => {
+            let versions = aligned.each_ref().map(Vec::as_slice);
+            Some(merger.text(versions, &|merger, texts| merge_rows(merger, texts, true)))
+        }
+        None => {
+            let versions = [base?, ours, theirs];
+            Some(merger.text(versions, &|merger, texts| merge_rows(merger, texts, false)))
+        }
+    }
+}
+
 /// Whether a line of a recipe is one whole item of a world's `operations`.
 fn is_operation(line: &str) -> bool {
     let item = line.split("--").next().unwrap_or_default().trim();
     let key = item.strip_prefix('{').and_then(|rest| rest.split_once('='));
     item.ends_with("},")
         && item.matches('{').count() == item.matches('}').count()
-        && key.is_some_and(|(key, _)| ["split", "merge", "move", "detach"].contains(&key.trim()))
+        && key.is_some_and(|(key, _)| VERBS.contains(&key.trim()))
 }
 
 /// Our new operations and then theirs, if the two sides differ in nothing else here.
@@ -207,8 +242,42 @@ fn both_operations(parts: [&str; 3]) -> Option<String> {
     is_plain.then(|| ours[..ours.len() - tail].concat() + &theirs[head..].concat())
 }
 
+/// The name and the lines of each setting in a part of a recipe, if the editor adds all of them.
+fn added_settings(part: &str) -> Option<Vec<(&str, String)>> {
+    let (mut settings, mut is_open) = (Vec::<(&str, String)>::new(), false);
+    for line in part.split_inclusive('\n') {
+        if is_open {
+            settings.last_mut()?.1.push_str(line);
+            is_open = line.trim() != "},";
+            continue;
+        }
+        let (name, value) = line.trim().split_once(" = ")?;
+        is_open = name == "operations" && value == "{";
+        if !(is_open || ["places", "cities"].contains(&name) && value.ends_with("\",")) {
+            return None;
+        }
+        settings.push((name, line.to_owned()));
+    }
+    (!is_open).then_some(settings)
+}
+
+/// The settings that the two sides' editors have added in one place.
+fn both_settings([base, ours, theirs]: [&str; 3]) -> Option<String> {
+    let mut settings = added_settings(ours).filter(|_| base.is_empty())?;
+    for (name, text) in added_settings(theirs)? {
+        match settings.iter().position(|known| known.0 == name) {
+            None => settings.push((name, text)),
+            Some(at) if settings[at].1 == text => {}
+            Some(at) => settings[at].1 = both_operations(["", &settings[at].1, &text])?,
+        }
+    }
+    Some(settings.into_iter().map(|setting| setting.1).collect())
+}
+
 fn merge_recipe<'t>(merger: &mut Merger<'t>, texts: [&'t str; 3]) -> String {
-    lines::merge_with(merger, texts, &both_operations)
+    lines::merge_with(merger, texts, &|parts| {
+        both_operations(parts).or_else(|| both_settings(parts))
+    })
 }
 
 impl FileRules for ProjectFiles {
@@ -234,11 +303,11 @@ impl FileRules for ProjectFiles {
                 return Ok(rewriter.merge_file(merger, within, base, [ours, theirs]));
             }
         }
-        Ok(base.map(|base| match is_table(path) {
-            true => merger.text([base, ours, theirs], &merge_rows),
-            false if path::fold(path).ends_with(".lua") => {
-                merger.text([base, ours, theirs], &merge_recipe)
-            }
+        if is_table(path) {
+            return Ok(merge_table(merger, path, base, [ours, theirs]));
+        }
+        Ok(base.map(|base| match path::fold(path).ends_with(".lua") {
+            true => merger.text([base, ours, theirs], &merge_recipe),
             false => merger.any_file([base, ours, theirs]),
         }))
     }

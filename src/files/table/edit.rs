@@ -157,6 +157,60 @@ impl TableEdit {
         header.len()
     }
 
+    fn names(&self) -> Vec<String> {
+        self.records[self.header].cells.iter().map(|cell| unquoted(cell).to_lowercase()).collect()
+    }
+
+    /// Gives the table the columns of `header`, which has all of its present ones.
+    fn arrange(&mut self, header: &[String]) {
+        let (names, old) = (self.names(), self.records[self.header].cells.clone());
+        let mut sources = Vec::new();
+        for cell in header {
+            let name = unquoted(cell).to_lowercase();
+            sources.push(names.iter().position(|known| *known == name));
+        }
+        let is_arranged = sources.iter().enumerate().all(|(at, source)| *source == Some(at));
+        for record in &mut self.records[self.header..] {
+            if record.cells == old {
+                record.cells = header.to_vec();
+            } else if !is_arranged && record.cells.len() > 1 {
+                let mut cells = Vec::new();
+                for source in &sources {
+                    let cell = source.and_then(|at| record.cells.get(at));
+                    cells.push(cell.cloned().unwrap_or_default());
+                }
+                cells.extend(record.cells.iter().skip(old.len()).cloned());
+                record.cells = cells;
+            }
+        }
+    }
+
+    /// The base, ours and theirs with the same columns, so that their lines can be compared. It is
+    /// `None` if a side has removed a column, or changed the first column or the delimiter.
+    pub fn aligned(versions: [&[u8]; 3]) -> Option<[Vec<u8>; 3]> {
+        let [base, ours, theirs] = versions.map(|bytes| Self::open(bytes, None, &[]).ok());
+        let mut tables = [base?, ours?, theirs?];
+        let names = tables.each_ref().map(Self::names);
+        for (table, all) in tables.iter().zip(&names) {
+            let is_unique = (0..all.len()).all(|at| !all[..at].contains(&all[at]));
+            let has_base = all[0] == names[0][0] && names[0].iter().all(|name| all.contains(name));
+            if !is_unique || !has_base || table.delimiter != tables[0].delimiter {
+                return None;
+            }
+        }
+        let headers = tables.each_ref().map(|table| table.records[table.header].cells.clone());
+        let (leader, other) = if headers[1] == headers[0] { (2, 1) } else { (1, 2) };
+        let mut header = headers[leader].clone();
+        for (cell, name) in headers[other].iter().zip(&names[other]) {
+            if !names[leader].contains(name) {
+                header.push(cell.clone());
+            }
+        }
+        tables.iter_mut().for_each(|table| table.arrange(&header));
+        let [base, ours, theirs] = tables.map(|table| table.finish().ok());
+        Some([base?, ours?, theirs?])
+    }
+
     /// The text of a cell, which is empty if there is no such cell.
     pub fn get(&self, line: u32, heading: &str) -> String {
         let record = self.records.iter().find(|record| record.line == line);

@@ -29,6 +29,8 @@ const SERIALS: [(&str, &str); 5] = [
 ];
 /// The section that lists the merges which the lock has had, so that none is worked in twice.
 const MERGES: &str = "merges";
+/// How the name ends of the section that has the place of each row of a table.
+const ROWS: &str = "-lock.rows";
 const PLACES: [PlaceKind; 3] = [PlaceKind::Province, PlaceKind::State, PlaceKind::Region];
 /// The fields of a row that hold serials, with their kinds.
 const FIELDS: [(&str, &str); 8] = [
@@ -171,6 +173,33 @@ fn add_operations([_, ours, theirs]: &mut [Section; 3], shift: &Shift) -> Result
     Ok(())
 }
 
+/// Adds the places that the rows of their table are about, so that those rows stay with them.
+fn add_row_serials([base, ours, theirs]: &mut [Section; 3], shift: &Shift) -> Result<()> {
+    type Choice = (String, Vec<u32>);
+    if ours.sources.is_empty() {
+        ours.sources = "merged".to_owned();
+        ours.rows = theirs.rows.clone();
+        ours.rows.clear("choice");
+    }
+    let old = BTreeMap::from_iter(base.rows.records::<Choice>("choice")?.into_values());
+    let mut choices = ours.rows.records::<Choice>("choice")?;
+    let numbers = BTreeMap::from_iter(choices.iter().map(|(&at, choice)| (choice.0.clone(), at)));
+    for (key, serials) in theirs.rows.records::<Choice>("choice")?.into_values() {
+        let number = numbers.get(&key).copied();
+        let our_serials = number.map(|number| &choices[&number].1);
+        if old.get(&key) == Some(&serials) || old.get(&key) != our_serials {
+            continue;
+        }
+        let kind = ["state", "region"].into_iter().find(|kind| key.starts_with(*kind));
+        let kind = kind.unwrap_or("province");
+        let serials = Vec::from_iter(serials.iter().map(|&serial| shift.apply(kind, serial)));
+        let next = choices.keys().last().map_or(0, |last| last.saturating_add(1));
+        choices.insert(number.unwrap_or(next), (key, serials));
+    }
+    ours.rows.set_records("choice", &choices);
+    Ok(())
+}
+
 /// Lists a merge in our lock. If it is listed already, `shift` becomes the one that it had then,
 /// since ours holds their serials by now, and the result is `true`.
 fn note_merge(ours: &mut Sections, sides: [&Sections; 2], shift: &mut Shift) -> Result<bool> {
@@ -218,13 +247,16 @@ pub(crate) fn merge_locks(versions: [&Sections; 3]) -> Result<(Sections, Shift)>
     if note_merge(&mut merged, [versions[0], versions[2]], &mut shift)? {
         return Ok((merged, shift));
     }
-    for name in ["provinces", "politics", "names", "operations"] {
+    let mut names = vec!["provinces", "politics", "names", "operations"];
+    names.extend(versions[2].keys().map(String::as_str).filter(|name| name.ends_with(ROWS)));
+    for name in names {
         if versions[..2].iter().any(|other| other.get(name) == versions[2].get(name)) {
             continue;
         }
         let mut sections = all(name)?;
         match name {
             "operations" => add_operations(&mut sections, &shift)?,
+            _ if name.ends_with(ROWS) => add_row_serials(&mut sections, &shift)?,
             _ => remember(name, &mut sections, &shift)?,
         }
         let [_, mut ours, theirs] = sections;

@@ -179,3 +179,75 @@ fn the_operations_of_both_sides_are_kept_and_mean_the_same_places() {
         assert!(new.len() >= 2 && new.iter().all(|at| all.contains_key(at)), "{new:?}");
     }
 }
+
+#[test]
+fn what_both_sides_drew_is_kept_and_their_rows_stay_with_their_places() {
+    let project = Project::new();
+    let with = |folder: &str, settings: &str| {
+        let recipe = format!(
+            "local world = require('world').declare {{\n  width = 256,\n  height = 256,\n  \
+             land = {{ polygons = {{ {{ {{ 60, 70 }}, {{ 200, 70 }}, {{ 200, 190 }}, {{ 60, 190 }} }} }} }},\n\
+             {settings}}}\nrequire('export').hoi4 {{ world = world, name = 'Aster' }}\n"
+        );
+        project.write(&format!("{folder}/build.lua"), recipe);
+    };
+    let build = |folder: &str| project.run(&[folder, "--out", &format!("out-{folder}")]).ok();
+    let operations = |item: &str| format!("  operations = {{\n    {item},\n  }},\n");
+    let places = "  places = \"places.csv\",\n";
+    with("base", "");
+    build("base");
+    copy(&project, "base", "ours");
+    copy(&project, "base", "theirs");
+    let stroke = "{ paint = 'province', at = { x = 62, y = 72 }, along = { { 62, 72 } } }";
+    with("ours", &(operations(stroke) + places));
+    project.write("ours/places.csv", "kind,x,y,to_x,to_y,level\nrailway,80,85,180,85,5\n");
+    build("ours");
+    // Their split takes the pixels of some rows from the province that the rows are about.
+    let mut table = "kind,x,y,name,type\nbuilding,100,150,,air_base\n".to_owned();
+    for (x, y) in [(198, 188), (194, 188), (198, 184), (194, 184), (190, 188), (198, 180)] {
+        table += &format!("supply_node,{x},{y},,\n");
+    }
+    project.write("theirs/places.csv", &table);
+    with("theirs", places);
+    build("theirs");
+    let split = "{ split = 'province', at = { x = 198, y = 188 }, parts = 4 }";
+    with("theirs", &(places.to_owned() + &operations(split)));
+    let stayed = |run: Run| {
+        run.every_finding().iter().filter(|finding| finding["code"] == "PLACE_LEFT_PIXEL").count()
+    };
+    let their_count = stayed(build("theirs"));
+    assert!(their_count > 0);
+
+    merge(&project, &[]).ok();
+    assert_has(
+        &project,
+        "ours/build.lua",
+        &[&format!("{stroke},\n    {split},\n  }},\n{places}}}")],
+    );
+    let start = "kind,x,y,to_x,to_y,level,name,type\nrailway,80,85,180,85,5,,\n\
+        building,100,150,,,,,air_base\nsupply_node,198,188,,,,,\n";
+    assert!(project.read("ours/places.csv").starts_with(start));
+    assert_eq!(stayed(build("ours")), their_count);
+}
+
+#[test]
+fn rows_keep_their_columns_when_tables_are_merged() {
+    let project = Project::new();
+    let merged = |ours: &str, theirs: &str| {
+        let base = "kind,x,y,name\r\nstate,1,2,Ash\r\n";
+        for (side, table) in [("base", base), ("ours", ours), ("theirs", theirs)] {
+            project.write(&format!("{side}/world-lock/notes.md"), "");
+            project.write(&format!("{side}/places.csv"), table);
+        }
+        (merge(&project, &[]).code == 0).then(|| project.read("ours/places.csv"))
+    };
+    let ours = "kind,x,y,name,level\r\nstate,1,2,Ash,\r\nsupply_node,3,4,,0\r\n";
+    let theirs = "kind,x,y,type,name\r\nstate,1,2,,\"Elm, West\"\r\nunit,5,6,0,\r\n";
+    let both = "kind,x,y,name,level,type\r\nstate,1,2,\"Elm, West\",,\r\nunit,5,6,,,0\r\n\
+        supply_node,3,4,,0,\r\n";
+    assert_eq!(merged(ours, theirs).as_deref(), Some(both));
+    // An added row would be misread under another delimiter or another heading.
+    let added = "kind,x,y,name\r\nstate,1,2,Ash\r\nstate,3,4,Oak\r\n";
+    assert_eq!(merged(added, "kind;x;y;name\r\nstate;1;2;Ash\r\n"), None);
+    assert_eq!(merged(added, "kind,x,y,owner\r\nstate,1,2,AUR\r\n"), None);
+}
