@@ -23,9 +23,9 @@ function features.declare(build, world, stages)
   end
   local shapes, drawn = build.steps.provinces, nil
   if world.places then
-    local needs = { layout, world.places, world.by_state, shapes }
-    drawn = step(start .. "places.drawn", needs, function(place, sheet, parts)
-      return core.hoi4_drawn(place, sheet, parts)
+    local needs = { layout, world.places, world.by_state, made.supply, shapes }
+    drawn = step(start .. "places.drawn", needs, function(place, sheet, parts, supply)
+      return core.hoi4_drawn(place, sheet, parts, supply)
     end)
     for _, name in ipairs(settings.keys(stages)) do
       local heights = name == "positions" and build.steps.relief or nil

@@ -8,7 +8,7 @@ use super::columns::Kind;
 use super::features::{Feature, not_applied};
 use super::model::{Parts, Places};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::world::Cover;
+use crate::world::{Cover, Provinces};
 
 type Pixel = (u32, u32);
 
@@ -83,8 +83,8 @@ impl Model {
 }
 
 /// The provinces around a pixel, nearest first, each with the steps east and south to it.
-fn around(world: Parts, (x, y): Pixel) -> Vec<(i32, u32, (i32, i32))> {
-    let (ids, mut found) = (&world.provinces.ids, Vec::new());
+fn around(provinces: &Provinces, (x, y): Pixel) -> Vec<(i32, u32, (i32, i32))> {
+    let (ids, mut found) = (&provinces.ids, Vec::new());
     for south in -PORT_REACH..=PORT_REACH {
         for east in -PORT_REACH..=PORT_REACH {
             let (x, y) = (x.wrapping_add_signed(east), y.wrapping_add_signed(south));
@@ -98,11 +98,14 @@ fn around(world: Parts, (x, y): Pixel) -> Vec<(i32, u32, (i32, i32))> {
 }
 
 /// The nearest sea of a province at a pixel, and the way to the water.
-fn sea_beside(world: Parts, province: u32, at: Pixel) -> Option<(u32, (i32, i32))> {
-    let (neighbors, mut water) = (&world.provinces.get(province).neighbors, around(world, at));
-    water.retain(|entry| {
-        world.provinces.get(entry.1).cover == Cover::Sea && neighbors.contains(&entry.1)
-    });
+pub(crate) fn sea_beside(
+    provinces: &Provinces,
+    province: u32,
+    at: Pixel,
+) -> Option<(u32, (i32, i32))> {
+    let (neighbors, mut water) = (&provinces.get(province).neighbors, around(provinces, at));
+    water
+        .retain(|entry| provinces.get(entry.1).cover == Cover::Sea && neighbors.contains(&entry.1));
     let way = water.iter().fold((0, 0), |sum, entry| (sum.0 + entry.2.0, sum.1 + entry.2.1));
     water.first().map(|nearest| (nearest.1, way))
 }
@@ -133,14 +136,14 @@ impl Footing {
     pub fn demand(self, world: Parts, holder: u32, at: Pixel) -> Option<String> {
         let under = world.provinces.ids.get(at.0, at.1);
         let touches = || world.provinces.get(holder).neighbors.contains(&under);
-        let is_by_sea = || sea_beside(world, holder, at).is_some();
+        let is_by_sea = || sea_beside(world.provinces, holder, at).is_some();
         let (fits, words) = match self {
             Self::Province | Self::State | Self::Region => {
                 (self.holder(world, under) == holder, "in")
             }
             Self::Shore => (under == holder && is_by_sea(), "on the shore of"),
             Self::Coast => {
-                let is_near = around(world, at).iter().any(|entry| entry.1 == holder);
+                let is_near = around(world.provinces, at).iter().any(|entry| entry.1 == holder);
                 (is_near && is_by_sea(), "at the coast of")
             }
             Self::Offshore => {
@@ -182,7 +185,7 @@ pub(crate) fn moved(
             continue;
         }
         let is_port = matches!(footing, Footing::Shore | Footing::Coast);
-        let sea = if is_port { sea_beside(world, holder, row.at) } else { None };
+        let sea = if is_port { sea_beside(world.provinces, holder, row.at) } else { None };
         if let Some(earlier) =
             moved.insert((model, holder), Stand { line: row.line, at: row.at, sea })
         {

@@ -22,6 +22,11 @@ pub(crate) fn link(first: u32, second: u32) -> Link {
     (first.min(second), first.max(second))
 }
 
+/// The links between the provinces of a way.
+pub(crate) fn links_of(way: &[u32]) -> Vec<Link> {
+    way.windows(2).map(|pair| link(pair[0], pair[1])).collect()
+}
+
 /// The level of each link, and of each province's supply node. A level of 0 removes one.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Supply {
@@ -102,40 +107,79 @@ impl Passable {
         Some(way)
     }
 
-    /// The way of a row, unless it would be a long detour.
-    fn direct_way(&self, provinces: &Provinces, [from, to]: [u32; 2]) -> Option<Vec<u32>> {
-        let way = self.way(provinces, [from, to], &|_| Some(1))?;
+    /// The cheapest way, unless it would be a long detour.
+    fn direct_way(
+        &self,
+        provinces: &Provinces,
+        [from, to]: [u32; 2],
+        weight: &dyn Fn(Link) -> Option<u64>,
+    ) -> Option<Vec<u32>> {
+        let way = self.way(provinces, [from, to], weight)?;
         let length: u64 = way.windows(2).map(|pair| distance(provinces, pair[0], pair[1])).sum();
         (length <= LONGEST_DETOUR * distance(provinces, from, to)).then_some(way)
     }
 
-    /// What the rows of a table draw. A row between two neighbours wins over a longer one, and
-    /// otherwise the later row wins.
-    pub fn drawn(&self, places: &Places, world: Parts, findings: &mut Vec<Diagnostic>) -> Supply {
-        let (mut drawn, mut between_neighbors) = (Supply::default(), BTreeMap::new());
+    /// What the rows of a table lay over the `generated` network. A row between two neighbours wins
+    /// over a longer one, and otherwise the later row wins.
+    pub fn drawn(
+        &self,
+        places: &Places,
+        world: Parts,
+        generated: &Supply,
+        findings: &mut Vec<Diagnostic>,
+    ) -> Supply {
+        let (mut rows, mut laid) =
+            (Vec::new(), BTreeSet::from_iter(generated.links.keys().copied()));
         for row in places.features.iter().filter(|row| row.kind.is_supply()) {
-            let [from, to] = row.provinces;
+            let way = self.direct_way(world.provinces, row.provinces, &|_| Some(1));
+            let links = way.as_deref().map(links_of).unwrap_or_default();
+            if row.level > 0 {
+                laid.extend(links.iter().copied());
+            }
+            rows.push((row, links));
+        }
+        let (mut drawn, mut between_neighbors) = (Supply::default(), BTreeMap::<Link, u32>::new());
+        for (row, mut links) in rows {
+            let ([from, to], is_short) = (row.provinces, links.len() == 1);
             let mut warn = |cause: String, remedy: &str| {
+                findings.push(places.at(row.line, not_applied(&cause, remedy)));
+            };
+            let ends = || format!("from {} to {}", world.province(from), world.province(to));
+            let remedy = "move the row, or delete it";
+            if let Some(&id) = row.provinces.iter().find(|id| self.closed.contains(*id)) {
                 // What cannot be there need not be removed.
                 if row.level > 0 {
-                    findings.push(places.at(row.line, not_applied(&cause, remedy)));
+                    warn(format!("{} is impassable", world.province(id)), remedy);
                 }
-            };
-            if let Some(&id) = row.provinces.iter().find(|id| self.closed.contains(*id)) {
-                warn(format!("{} is impassable", world.province(id)), "move the row, or delete it");
+                continue;
             } else if row.kind == Kind::SupplyNode {
-                drawn.nodes.insert(from, row.level);
-            } else if let Some(way) = self.direct_way(world.provinces, row.provinces) {
-                let links = if way.len() == 2 { &mut between_neighbors } else { &mut drawn.links };
-                for pair in way.windows(2) {
-                    links.insert(link(pair[0], pair[1]), row.level);
+                let is_drawn = drawn.nodes.insert(from, row.level).is_some();
+                if row.level == 0 && !is_drawn && !generated.nodes.contains_key(&from) {
+                    warn(format!("{} has no supply node to remove", world.province(from)), remedy);
                 }
-            } else {
-                let [from, to] = [from, to].map(|id| world.province(id));
+                continue;
+            } else if from == to {
+                warn(format!("both of its ends are in {}", world.province(from)), remedy);
+            } else if row.level == 0 {
+                // The railway that is to go need not run along the shortest way.
+                let on_rails = |link: Link| laid.contains(&link).then_some(1u64);
+                if !is_short
+                    && let Some(way) = self.direct_way(world.provinces, row.provinces, &on_rails)
+                {
+                    links = links_of(&way);
+                }
+                if !links.iter().any(|link| laid.contains(link)) {
+                    let remedy =
+                        "delete the row; if the railway has moved, remove it where it is now";
+                    warn(format!("no railway runs straight {}", ends()), remedy);
+                }
+            } else if links.is_empty() {
                 let remedy =
                     "draw the railway again in shorter parts, add a strait, or delete the row";
-                warn(format!("no direct way leads over land from {from} to {to}"), remedy);
+                warn(format!("no direct way leads over land {}", ends()), remedy);
             }
+            let levels = if is_short { &mut between_neighbors } else { &mut drawn.links };
+            levels.extend(links.into_iter().map(|link| (link, row.level)));
         }
         drawn.links.extend(between_neighbors);
         drawn

@@ -132,6 +132,44 @@ fn a_wrong_row_is_refused_at_its_line() {
     }
 }
 
+#[test]
+fn a_removal_follows_the_railway_and_a_row_that_does_nothing_says_so() {
+    let project = island();
+    let header = "kind,x,y,to_x,to_y,level,type\n";
+    let bend = "railway,65,75,130,125,5,\nrailway,130,125,195,75,5,\n";
+    with_table(&project, &format!("{header}{bend}railway,65,75,195,75,0,\n"));
+    assert_eq!(project.run(&["build.lua"]).ok().faults(), [""; 0]);
+    let (built, left) = (Built::read(&project), links(&project));
+    let start = built.at((65, 75));
+    assert!(!left.iter().any(|(link, &level)| level == 5 && [link.0, link.1].contains(&start)));
+
+    project.write("places.csv", header);
+    project.run(&["build.lua"]).ok();
+    let (generated, nodes) = (links(&project), project.read("build/build/map/supply_nodes.txt"));
+    let is_bare = |x: u32| {
+        let id = built.at((x, 189));
+        !generated.keys().any(|link| link.0 == id || link.1 == id)
+            && !nodes.lines().any(|row| row == format!("1 {id}"))
+    };
+    let is_border = |x: u32| built.at((x, 189)) != built.at((x + 1, 189));
+    let x = (60..199).find(|&x| is_bare(x) && is_border(x)).unwrap();
+    let rows = format!(
+        "railway,{x},189,{},189,0,\nsupply_node,{x},189,,,0,\nrailway,{x},189,{x},189,3,\n\
+         building,60,130,,,,dockyard\nbuilding,199,130,,,,coastal_bunker\n",
+        x + 1
+    );
+    project.write("places.csv", format!("{header}{rows}"));
+    assert_eq!(project.run(&["build.lua"]).ok().faults(), ["PLACE_NOT_APPLIED"; 3]);
+    // The dockyard on the west coast and the bunker on the east coast face away from each other.
+    let buildings = project.read("build/build/map/buildings.txt");
+    let angle = |start: &str| -> f64 {
+        let row = buildings.lines().find(|row| row.contains(start) && row.contains(";125.50;"));
+        row.unwrap().split(';').nth(5).unwrap().parse().unwrap()
+    };
+    let turn = (angle(";dockyard;60.50;") - angle(";coastal_bunker;199.50;")).abs();
+    assert!((turn - std::f64::consts::PI).abs() < 0.3, "{turn}");
+}
+
 /// The handle of the first marker of a kind in a province.
 fn marker(desk: &Desk, show: &str, province: u32) -> Value {
     let gesture = json!({ "tool": "positions", "cells": [province], "values": { "show": show } });

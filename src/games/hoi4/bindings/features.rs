@@ -37,11 +37,20 @@ fn kept_kinds(job: &Job, layout: &Layout) -> Result<Vec<Kind>> {
     Ok(kinds)
 }
 
-fn read(job: &Job, layout: Layout, table: Ref<Places>, world: Settled) -> Result<Drawn> {
+fn read(
+    job: &Job,
+    layout: Layout,
+    table: Ref<Places>,
+    world: Settled,
+    network: Ref<Sketch>,
+) -> Result<Drawn> {
     let (world, kept) = (world.parts()?, kept_kinds(job, &layout)?);
     table.expect_of(world)?;
+    let generated = supply::generated(&network.0);
     layout.with_files(job, |files| {
-        reporting(job, |findings| Drawn::read(&table, world, (&*files, &kept[..]), findings))?
+        reporting(job, |findings| {
+            Drawn::read(&table, world, (&*files, &kept[..]), &generated, findings)
+        })?
     })
 }
 
@@ -87,7 +96,7 @@ fn markers(
 pub(super) fn offer(module: Module) -> Module {
     module
         .function(
-            "hoi4_drawn(layout, places, world)",
+            "hoi4_drawn(layout, places, world, supply)",
             "The railways, supply nodes and positions of a table of places.",
             read,
         )

@@ -44,6 +44,7 @@ impl Drawn {
         places: &Places,
         world: Parts,
         (files, kept): (&Workspace, &[Kind]),
+        generated: &Supply,
         findings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
         if places.features.is_empty() {
@@ -56,7 +57,8 @@ impl Drawn {
             }
             places.features.retain(|row| row.kind != kind);
         }
-        let supply = supply::passable(files, Some(&places))?.drawn(&places, world, findings);
+        let supply =
+            supply::passable(files, Some(&places))?.drawn(&places, world, generated, findings);
         let moved = positions::read(&places, world, &positions::buildings(files)?, findings);
         let scene = (!moved.is_empty()).then(|| (places.file.clone(), world.provinces.clone()));
         Ok(Self { supply, moved, scene })

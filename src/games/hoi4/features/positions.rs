@@ -11,7 +11,7 @@ use crate::games::hoi4::rewrite::{facing, point_text};
 use crate::games::paradox::edit::Workspace;
 use crate::games::paradox::table;
 use crate::world::places::features::{Feature, not_applied};
-use crate::world::places::positions::{Footing, Marker, Model, Moved, moved};
+use crate::world::places::positions::{Footing, Marker, Model, Moved, moved, sea_beside};
 use crate::world::places::{Kind, Parts, Places};
 use crate::world::{Cover, Provinces};
 
@@ -161,7 +161,8 @@ pub(in super::super) fn markers(
     markers
 }
 
-/// A generated file with the models of its kind moved. A port turns towards its sea.
+/// A generated file with the models of its kind moved. A building of the coast turns
+/// towards the sea.
 pub(super) fn table_with(
     (kind, text): (Kind, &str),
     moved: &Moved,
@@ -173,20 +174,31 @@ pub(super) fn table_with(
     let heights =
         files.shared_indexed("map/heightmap.bmp")?.filter(|heights| heights.size() == size);
     let (mut left, mut changed) = (moved.clone(), String::with_capacity(text.len()));
-    let markers = markers_of((kind, text), provinces, &buildings(files)?);
+    let buildings = buildings(files)?;
+    let markers = markers_of((kind, text), provinces, &buildings);
     for (line, marker) in text.split_inclusive('\n').zip(markers) {
-        let Some(stand) = marker.and_then(|marker| left.remove(&(marker.model, marker.holder)))
+        let key = marker.map(|marker| (marker.model, marker.holder));
+        let Some((stand, (_, holder))) = key.as_ref().and_then(|key| left.remove(key)).zip(key)
         else {
             changed += line;
             continue;
         };
         let (row, (x, y)) = (line.trim_end(), stand.at);
-        let is_sea = provinces.get(provinces.ids.get(x, y)).cover == Cover::Sea;
+        let under = provinces.ids.get(x, y);
+        let is_sea = provinces.get(under).cover == Cover::Sea;
         let ground = heights.as_ref().map(|heights| heights.row(y)[x as usize]);
         let mut fields = Vec::from_iter(row.split(';').map(str::to_owned));
         if let Some((sea, (east, south))) = stand.sea {
             fields.truncate(5);
             fields.extend([format!("{:.2}", facing((east.into(), south.into()))), sea.to_string()]);
+        } else if kind == Kind::Building
+            && fields.len() > 5
+            && buildings.model(&fields[1]).is_coastal
+            && let Some((_, (east, south))) =
+                sea_beside(provinces, if is_sea { holder } else { under }, stand.at)
+            && (east, south) != (0, 0)
+        {
+            fields[5] = format!("{:.2}", facing((east.into(), south.into())));
         }
         let first = x_field(kind);
         fields[first] = point_text(stand.at, size.height, ground, is_sea);

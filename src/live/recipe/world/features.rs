@@ -11,7 +11,7 @@ use crate::geo::Point;
 use crate::world::places::Kind;
 use crate::world::places::features::{Feature, TOP_LEVEL};
 use crate::world::places::positions::{Footing, Marker, Model};
-use crate::world::places::railways::{Link, Network, Supply, link};
+use crate::world::places::railways::{Link, Network, Supply, link, links_of};
 
 fn network(map: &WorldMap) -> Result<&Network> {
     map.game.network.as_ref().ok_or_else(|| refusal("this map has no such tool"))
@@ -45,10 +45,6 @@ fn stops(map: &WorldMap, gesture: &Gesture) -> Vec<u32> {
         stops.push(id);
     }
     stops
-}
-
-fn links_of(way: &[u32]) -> Vec<Link> {
-    way.windows(2).map(|pair| link(pair[0], pair[1])).collect()
 }
 
 /// The links that join some stops. Between two that do not touch, a railway that is there is preferred.
@@ -232,15 +228,18 @@ pub(super) fn write_position(map: &WorldMap, rows: &mut Rows, at: Pixel, model: 
 }
 
 /// Makes the rows fit the world `after` an edit of its shapes. A pixel that has left its province
-/// gets another, and a row whose province has sunk is switched off.
+/// gets another. A row is switched off if its province has sunk, or its two ends were merged.
 pub(super) fn follow(map: &WorldMap, rows: &mut Rows, after: &WorldMap) {
     for row in &map.world.places.features {
         let ends = [["x", "y"], ["to_x", "to_y"]].into_iter().zip(row.provinces);
+        let mut homes = Vec::new();
         for (columns, id) in ends.take(if row.kind == Kind::Railway { 2 } else { 1 }) {
             let [x, y] = columns.map(|column| rows.table.get(row.line, column).parse::<u32>().ok());
             let Some(under) = x.zip(y).and_then(|pixel| after.province_at(pixel)) else { continue };
             let (old, under) = (map.world.provinces.get(id), after.world.provinces.get(under));
-            match after.world.provinces.list.iter().find(|now| now.serial == old.serial) {
+            let now = after.world.provinces.list.iter().find(|now| now.serial == old.serial);
+            homes.push(now.map_or(under.serial, |now| now.serial));
+            match now {
                 Some(now) if now.serial != under.serial => {
                     // The model of a row with one pixel stands at that pixel, and must stay there.
                     if row.kind.is_model() && x.zip(y) == Some(row.at) {
@@ -253,6 +252,9 @@ pub(super) fn follow(map: &WorldMap, rows: &mut Rows, after: &WorldMap) {
                     break;
                 }
                 _ => {}
+            }
+            if matches!(homes[..], [first, second] if first == second) {
+                rows.switch_off(row.line);
             }
         }
     }
