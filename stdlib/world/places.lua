@@ -17,13 +17,14 @@ local SPEECH = { "language", "names", "culture" }
 -- What happens, in each view of the world, to a province whose owner is not its state's.
 local VIEWS = { by_owner = "splits", by_state = "joins" }
 
----The countries without their `language`, `names` and `culture`.
+---The countries without their `language`, `names` and `culture`, and without the `source` of a table's row.
 ---@param countries world.CountrySettings[]
 ---@return world.GivenCountry[]
 function places.identities(countries)
   local list = {}
   for number, country in ipairs(countries) do
     list[number] = settings.merge(country)
+    list[number].source = nil
     for _, field in ipairs(SPEECH) do
       list[number][field] = nil
     end
@@ -58,8 +59,11 @@ end
 local function chosen_names(parts, seed, cultures, lists)
   local choices = { cultures = cultures, countries = {}, kept = {}, districts = {} }
   for number, country in ipairs(lists.countries) do
-    choices.countries[number] =
-      { language = country.language, culture = country.culture, names = names_of(country.names) }
+    local source = (country.language or country.culture) and country.source or {}
+    choices.countries[number] = {
+      language = country.language, culture = country.culture, names = names_of(country.names),
+      file = source.file, line = source.line,
+    }
   end
   for number, district in ipairs(lists.districts) do
     choices.districts[number] = district.name or ""

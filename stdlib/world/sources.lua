@@ -178,10 +178,10 @@ function sources.rows(what, given, encoding)
   else
     settings.check("the world", { [what] = rows }, { [what] = ROWS[what] .. "[]" })
   end
+  for number, row in ipairs(type(given) == "string" and what ~= "districts" and rows or {}) do
+    row.source = { file = given, line = lines[number] }
+  end
   if what == "cities" or what == "waters" or what == "towns" then
-    for number, row in ipairs(type(given) == "string" and rows or {}) do
-      row.source = { file = given, line = lines[number] }
-    end
     sources.check_places(what, rows)
   end
   return rows

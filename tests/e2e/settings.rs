@@ -148,6 +148,20 @@ fn a_wrong_row_of_a_table_is_reported_at_that_row() {
 }
 
 #[test]
+fn a_wrong_language_or_culture_is_reported_at_the_row_of_its_country() {
+    let project = Project::new();
+    let recipe =
+        "require('world').declare { width = 256, height = 128, countries = 'countries.csv' }";
+    project.write("build.lua", recipe);
+    for (row, words) in [("BBB,nors,", "no language `nors`"), ("BBB,,Elvish", "is not defined")] {
+        project.write("countries.csv", format!("tag,language,culture\nAAA,celtic,\n\n{row}\n"));
+        let (place, message) = first_error(&project.run(&["build.lua", "world.languages"]));
+        assert_eq!(place, json!(["countries.csv", 4]), "{message}");
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
 fn a_misspelt_faction_is_reported_at_its_row_or_in_the_recipe() {
     let project = Project::new();
     project.write("regions.csv", "name,faction\nA,West\nB,Wset\n");

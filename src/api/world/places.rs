@@ -60,6 +60,10 @@ record!(input impl Speech as "world.Speech" {
     culture: Option<String>,
     /// Names for its places, the capital's first.
     names: Vec<String> = Vec::new(),
+    /// The table that describes the country, for messages.
+    file: Option<String>,
+    /// The line of its row in that table.
+    line: Option<u32>,
 });
 
 record!(input struct GivenChoices as "world.Choices" {

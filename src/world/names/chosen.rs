@@ -45,6 +45,19 @@ pub(crate) struct Speech {
     pub culture: Option<String>,
     /// Names for its places. The first is the capital's.
     pub names: Vec<String>,
+    /// The table and the line that describe the country, unless the recipe does.
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+impl Speech {
+    /// Points an error at the country's row, if it has one.
+    fn at_row(&self, error: Diagnostic) -> Diagnostic {
+        match &self.file {
+            Some(file) => Diagnostic { line: self.line, ..error.in_file(file.clone()) },
+            None => error,
+        }
+    }
 }
 
 pub(crate) struct Choices {
@@ -174,7 +187,12 @@ impl Choices {
         for (country, identity) in politics.countries.iter().zip(&mut names.countries) {
             let speech = self.countries.get(country.given);
             let mut spoken = speech.and_then(|speech| speech.language.as_ref());
-            if let Some(wanted) = speech.and_then(|speech| speech.culture.as_ref()) {
+            if let (Some(speech), Some(name)) = (speech, spoken) {
+                language(name).map_err(|error| speech.at_row(error))?;
+            }
+            if let Some(speech) = speech
+                && let Some(wanted) = &speech.culture
+            {
                 let is_it = |culture: &Culture| {
                     culture.name.eq_ignore_ascii_case(wanted)
                         || culture.key.as_ref() == Some(wanted)
@@ -183,9 +201,10 @@ impl Choices {
                 let at = defined.iter().position(is_it).ok_or_else(|| {
                     let message =
                         format!("the culture `{wanted}` of {} is not defined", identity.tag);
-                    invalid(message, "add it to `cultures` of the world")
+                    let error = invalid(message, "add it to `cultures` of the world")
                         .suggest(wanted, self.cultures.iter().map(|plan| plan.name.as_str()))
-                        .blaming_value(wanted)
+                        .blaming_value(wanted);
+                    speech.at_row(error)
                 })?;
                 identity.culture = first + at;
                 spoken = spoken.or(self.cultures[at].language.as_ref());
