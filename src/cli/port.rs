@@ -15,8 +15,8 @@ use crate::world::{Frame, is_free_tag};
 /// The file in which a ported mod lists the tags that it had to replace, each as `NOW = WAS`.
 const FORMER_TAGS: &str = "FORMER-TAGS.txt";
 
-const RECIPE: &str = r#"-- An existing map, ported to another game. Build it with:  icbm-run build.lua
--- The build says what had to change. To list each place:  icbm-run show build.lua world.ported
+const RECIPE: &str = r#"-- An existing map, ported to another game. If this folder is MyMap, build it with:  icbm-run MyMap
+-- The build says what had to change. To list each place:  icbm-run show MyMap world.ported
 local export = require "export"
 local world = require "world"
 

@@ -1,5 +1,5 @@
--- A Europa Universalis IV total conversion from two pictures. Build it with:  icbm-run build.lua
--- See it with:  icbm-run build.lua eu4.preview  (then open preview/navigator.html in the result)
+-- A Europa Universalis IV total conversion from two pictures. If this folder is MyMap, run `icbm-run MyMap` beside it.
+-- See it with:  icbm-run MyMap eu4.preview  (then open preview/navigator.html in the result)
 local eu4 = require "eu4"
 
 eu4.mod {
@@ -21,7 +21,7 @@ eu4.mod {
   groups = { area_size = 4, region_size = 4, superregion_size = 3 },
   -- A number, or a list such as { { tag = "NRD", name = "Nordmark", provinces = { 20, 21 } } }.
   countries = 6,
-  -- To set names, owners and goods in a spreadsheet, run:  icbm-run places build.lua
+  -- To set names, owners and goods in a spreadsheet, run:  icbm-run places MyMap
   -- places = "SRC/places.csv",
 
   -- To take a file over, copy it from the result into a folder laid out as a mod, and name that

@@ -1,5 +1,5 @@
--- A Hearts of Iron IV total conversion from one picture. Build it with:  icbm-run build.lua
--- See it as you work with:  icbm-run build.lua --serve
+-- A Hearts of Iron IV total conversion from one picture.
+-- If this folder is MyMap, run `icbm-run MyMap` beside it to build the mod. Add --serve to see the map as you work.
 local export = require "export"
 local world = require "world"
 

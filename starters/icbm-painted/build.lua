@@ -1,5 +1,5 @@
--- A small painted map for ICBM: Escalation. Build it with `icbm-run build.lua`, and look at preview.png.
--- Have the game finish it with `icbm-run finish`.
+-- A small painted map for ICBM: Escalation. If this folder is MyMap, run `icbm-run MyMap` beside it.
+-- Then look at build/MyMap/preview.png. Have the game finish the map with `icbm-run finish MyMap`.
 local icbm = require "icbm"
 
 local map = icbm.map {

@@ -1,6 +1,6 @@
--- A map for ICBM: Escalation from one picture. Build it with:  icbm-run build.lua
--- See it as you work with:  icbm-run build.lua --serve
--- Have the game finish it with:  icbm-run finish
+-- A map for ICBM: Escalation from one picture.
+-- If this folder is MyMap, run `icbm-run MyMap` beside it to build the mod. Add --serve to see the map as you work.
+-- Have the game finish it with:  icbm-run finish MyMap
 local export = require "export"
 local world = require "world"
 

@@ -229,13 +229,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let fields =
         Value::Object(outcome.with("conflicts", conflicts).with("evidence", &written).fields);
     let mut text = if is_blocked { String::new() } else { listed_changes(&fields) };
+    let undo = format!("`icbm-run undo {}` takes it back.\n", path::as_argument(&ours.path));
     text += &match word {
         "blocked" if conflicts > 0 => format!("Conflicts: {conflicts}. Nothing was written.\n"),
         "blocked" => "Refused: nothing was written.\n".to_owned(),
         "unchanged" => "Nothing needed changing.\n".to_owned(),
         "planned" => "A dry run: nothing was written.\n".to_owned(),
-        _ if git.is_some() => "Merged, and marked as resolved in git. Next: `git commit`. `icbm-run undo` takes it back.\n".to_owned(),
-        _ => "Merged. `icbm-run undo` takes it back.\n".to_owned(),
+        _ if git.is_some() => {
+            format!("Merged, and marked as resolved in git. Next: `git commit`. {undo}")
+        }
+        _ => format!("Merged. {undo}"),
     };
     text.extend(written.iter().map(|place| format!("See {place}\n")));
     Ok(Reply::new(findings).with_all(fields).saying(text))

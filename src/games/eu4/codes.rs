@@ -131,7 +131,7 @@ crate::diagnostic::rules! { "EU4_":
         "declare the tag in common/country_tags; it needs no land";
     HISTORY_DUPLICATE Info "A province has several history files, and the game reads them all." "keep one, unless they are meant to add up";
     HISTORY_DROPPED Warning "A rewrite carries development along, but not the rest of a history that it deletes."
-        "copy what should stay from changes.diff into another province's history, or run `icbm-run undo`";
+        "copy what should stay from changes.diff into another province's history, or run `icbm-run undo` with your mod's folder";
     EDIT_INVALID Error "An operation names something that the map lacks, or asks for what cannot be."
         "correct the operation; `icbm-run inspect` finds IDs and keys";
     REFERENCE_MISSING Warning "A script names a province, a group of provinces, a terrain, an ambient object or a canal that the map lacks."

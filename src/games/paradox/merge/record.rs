@@ -110,7 +110,7 @@ impl Record {
             (false, true) => return Ok(Turn::Repeated),
             (true, false) if new.matches(&last.from) => (
                 "the last merge brought your mod from theirs to the base, and this one would reverse it",
-                "give the old version first and the new one last. If the last merge was the mistake, run `icbm-run undo`",
+                "give the old version first and the new one last. If the last merge was the mistake, run `icbm-run undo` with your mod's folder",
             ),
             (true, _) => return Ok(Turn::Next),
             (false, false) => (
