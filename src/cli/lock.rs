@@ -9,6 +9,7 @@ use super::recipe::{HostFlags, NamedRecipe, folder_of, recipe_at};
 use super::reply::Reply;
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::files::path::as_argument;
 use crate::files::{Memory, io_error, read_file, rename, scratch_folder, write_durable};
 use crate::games::ModFolders;
 use crate::raster::{Mask, Size};
@@ -116,6 +117,8 @@ struct Workbench {
     /// The folder of locks, and the name of this world's.
     folder: PathBuf,
     name: String,
+    /// The recipe, as a command line names it.
+    recipe: String,
     /// Those of a build that failed.
     findings: Vec<Diagnostic>,
 }
@@ -146,7 +149,8 @@ impl Workbench {
             usage(format!("the recipe's worlds are: {prefixes}"), "name one of them with --world")
         })?;
         let folder = folder_of(recipe).join(FOLDER);
-        Ok(Self { host, scratch, prefix, folder, name, findings: Vec::new() })
+        let recipe = as_argument(recipe);
+        Ok(Self { host, scratch, prefix, folder, name, recipe, findings: Vec::new() })
     }
 
     /// The bytes of the lock, if there is one.
@@ -245,7 +249,9 @@ impl Workbench {
             return Err(error);
         } else {
             text += &format!("\nThe lock {FOLDER}/{} was written.", self.name);
-            text.extend(copy.iter().map(|_| " `icbm-run lock undo` brings back the old one."));
+            if copy.is_some() {
+                text += &format!(" `icbm-run lock undo {}` brings back the old one.", self.recipe);
+            }
             text += "\nNext: build the recipe.";
         }
         let reply = Reply::default().with("applied", apply).with("differences", differences);
