@@ -194,7 +194,7 @@ fn other_sections(text: &str) {
     });
     let Ok(old) = Numbering::parse(text) else { return };
     let (provinces, politics) = &BUILDS[2].operated;
-    let now = Numbering::of_world(provinces, politics, ["", ""]);
+    let now = Numbering::of_world(provinces, politics, ["a", "b"]);
     old.fates(&now, provinces, politics);
     let (written, present, shift) = (old.text(), now.text(), Shift::default());
     assert_eq!(Numbering::parse(&written).unwrap().text(), written);
