@@ -56,6 +56,15 @@ fn ids_and_colours_that_both_took_are_renumbered_in_theirs_and_undo_takes_it_bac
 }
 
 #[test]
+fn changes_that_together_break_a_script_are_a_conflict() {
+    let project = three(&World::new());
+    project.write("base/events/a.txt", "a = { b = 1 }\n");
+    project.write("ours/events/a.txt", "a = { b = 2 }\nword\n");
+    project.write("theirs/events/a.txt", "a = { b = 1 e = 2 }\n{ x = 1 }\n");
+    assert_eq!(merge(&project, &[]).finding("MERGE_CONFLICT")["file"], "events/a.txt");
+}
+
+#[test]
 fn a_long_text_with_a_change_on_every_other_line_merges() {
     let project = three(&World::new());
     let text = |ours: &str, theirs: &str| {

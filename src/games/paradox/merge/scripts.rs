@@ -185,12 +185,22 @@ pub(super) fn merge<'t>(
     facts: &MergeFacts,
     path: &str,
 ) -> String {
-    let parsed = texts.map(|text| Script::parse(Text::new(text, Encoding::Utf8, false)));
+    let parse = |text: &str| Script::parse(Text::new(text, Encoding::Utf8, false));
+    let (parsed, earlier) = (texts.map(parse), merger.conflicts.len());
     let newline = if texts[OURS].contains("\r\n") { "\r\n" } else { "\n" };
     let scripts = Scripts { facts, path, texts, parsed: &parsed, newline };
-    if parsed.iter().any(|script| !script.warnings().is_empty() || scripts.is_vector(script.root()))
-    {
+    if parsed.iter().any(|script| !script.warnings().is_empty()) {
         return lines::merge(merger, texts);
     }
-    scripts.merge_inside(merger, parsed.each_ref().map(|script| Some(script.root())), 0)
+    let merged = match parsed.iter().any(|script| scripts.is_vector(script.root())) {
+        true => lines::merge(merger, texts),
+        false => scripts.merge_inside(merger, parsed.each_ref().map(|it| Some(it.root())), 0),
+    };
+    // Entries from the two sides can read as one, and merged lines can lose a brace.
+    if merger.conflicts.len() == earlier && !parse(&merged).warnings().is_empty() {
+        let message = "both sides changed this file, and together the changes break its syntax";
+        merger.conflict(message.to_owned(), "");
+        return texts[merger.preferred].to_owned();
+    }
+    merged
 }
