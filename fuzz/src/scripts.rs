@@ -68,8 +68,7 @@ pub fn merges(bytes: &[u8]) {
             assert!(is_sound(&merged), "the merged script is broken");
         }
     }
-    let is_text =
-        |bytes: &[u8]| bytes.is_ascii() && Text::from_bytes(bytes.to_vec()).require_text().is_ok();
+    let is_text = |bytes: &[u8]| bytes.is_ascii() && !bytes.contains(&0);
     if !is_text(base) || !is_text(ours) || base.starts_with(b"BM") || base.starts_with(b"DDS ") {
         return;
     }

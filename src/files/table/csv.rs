@@ -39,7 +39,7 @@ fn outside_quotes(text: &str) -> String {
 }
 
 /// Picks the delimiter that gives the most rows the same number of cells.
-fn guess_delimiter(text: &str) -> u8 {
+pub(super) fn guess_delimiter(text: &str) -> u8 {
     let text = &outside_quotes(text);
     let evenness = |&delimiter: &u8| {
         let mut rows = BTreeMap::new();

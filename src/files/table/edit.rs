@@ -3,6 +3,7 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use super::csv::guess_delimiter;
 use super::{Table, same_name};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Charset, LineIndex};
@@ -23,6 +24,9 @@ pub(crate) struct TableEdit {
     /// The table before the edits.
     pub table: Table,
     charset: Option<Charset>,
+    /// The columns by which the reader finds the header.
+    wanted: Vec<String>,
+    added_rows: usize,
     encoding: &'static Encoding,
     bom: Vec<u8>,
     was_ascii: bool,
@@ -95,8 +99,10 @@ impl TableEdit {
             return Err(unfit("it is a workbook"));
         }
         let table = Table::from_csv(bytes, charset, wanted)?;
+        let wanted = Vec::from_iter(wanted.iter().map(|name| (*name).to_owned()));
         if table.columns.is_empty() && !wanted.is_empty() {
-            return Self::open(format!("{}\n", wanted.join(",")).as_bytes(), charset, &[]);
+            let blank = Self::open(format!("{}\n", wanted.join(",")).as_bytes(), charset, &[])?;
+            return Ok(Self { wanted, ..blank });
         }
         // As when a table is read, valid UTF-8 wins over a named code page.
         let is_utf8 = !bytes.is_ascii() && str::from_utf8(bytes).is_ok();
@@ -117,12 +123,15 @@ impl TableEdit {
             record.line < first_row
                 && names.filter(|name| !name.is_empty()).collect::<Vec<_>>() == table.columns
         };
-        for delimiter in DELIMITERS {
+        // A header of one column fits any delimiter, so the reader's is tried first.
+        for delimiter in std::iter::once(char::from(guess_delimiter(text))).chain(DELIMITERS) {
             let records = split_records(text, delimiter);
             if let Some(header) = records.iter().position(is_header) {
                 return Ok(Self {
                     table: table.clone(),
                     charset,
+                    wanted,
+                    added_rows: 0,
                     encoding,
                     bom: bom.to_vec(),
                     was_ascii: bytes.is_ascii(),
@@ -148,7 +157,11 @@ impl TableEdit {
     fn add_column(&mut self, heading: &str) -> usize {
         let header = self.records[self.header].cells.clone();
         for record in &mut self.records[self.header..] {
-            if record.cells == header {
+            let mut pairs = record.cells.iter().zip(&header);
+            let is_repeat = header.len() > 1
+                && record.cells.len() == header.len()
+                && pairs.all(|(cell, name)| same_name(&unquoted(cell), &unquoted(name)));
+            if is_repeat || record.cells == header {
                 record.cells.push(heading.to_owned());
             } else if record.cells.len() == header.len() && header.len() > 1 {
                 record.cells.push(String::new());
@@ -268,6 +281,7 @@ impl TableEdit {
         let line = lines.chain(self.table.lines.last().copied()).max().unwrap_or(0) + 1;
         let cells = vec![String::new(); self.records[self.header].cells.len()];
         self.records.insert(last + 1, Record { line, cells, line_end });
+        self.added_rows += 1;
         line
     }
 
@@ -308,6 +322,16 @@ impl TableEdit {
         let reread = crate::files::Decoded::new(&bytes, self.charset)?.text;
         if reread != text[..text.len() - self.padding.len()] {
             return Err(unfit(&format!("it would no longer be recognised as {name}")));
+        }
+        // The delimiter and the header are guessed too. A build reports a table that cannot be read.
+        let wanted = Vec::from_iter(self.wanted.iter().map(String::as_str));
+        if let Ok(table) = Table::from_csv(&bytes, self.charset, &wanted) {
+            let header = self.records[self.header].cells.iter().map(|cell| unquoted(cell));
+            if table.columns != Vec::from_iter(header.filter(|name| !name.is_empty()))
+                || table.rows.len() > self.table.rows.len() + self.added_rows
+            {
+                return Err(unfit("its header or its rows would then be read in another way"));
+            }
         }
         Ok(bytes)
     }

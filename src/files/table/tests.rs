@@ -51,3 +51,14 @@ fn a_column_is_not_chosen_from_two_that_look_alike() {
     assert_eq!(table.column("gdp").unwrap(), 2);
     assert_eq!(table.column("n").unwrap_err().code, "TABLE_DAMAGED");
 }
+
+#[test]
+fn a_new_column_leaves_the_other_cells_as_they_are_read() {
+    let edited = |text: &str| {
+        let mut edit = super::TableEdit::open(text.as_bytes(), None, &["kind", "name"]).unwrap();
+        edit.set(2, "name", "Tarn");
+        String::from_utf8(edit.finish().unwrap()).unwrap()
+    };
+    assert_eq!(edited("kind\nsea;"), "kind;name\nsea;Tarn");
+    assert_eq!(edited("kind;x\nsea;1\nKind;X\n"), "kind;x;name\nsea;1;Tarn\nKind;X;name\n");
+}
