@@ -277,10 +277,6 @@ impl Libraries {
         Ok(Self { all, lock, declared_names, roots: Vec::new() })
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
-    }
-
     /// A warning for each direct dependency that hides a built-in module from `require`.
     pub fn hiding(&self, is_built_in: fn(&str) -> bool) -> Vec<Diagnostic> {
         let warning = |name: &String| {

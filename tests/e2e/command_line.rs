@@ -146,7 +146,7 @@ fn the_output_folder_is_named_as_the_recipe_was() {
         ["build/build/a", "build/Two/a", "One/build/build/a"].map(|path| project.read(path));
     assert_eq!(built, ["One", "Two", "One"]);
     let run = project.run(&["check", "Two"]);
-    assert!(run.finding("USAGE_GAME")["remedy"].as_str().unwrap().ends_with("Two"));
+    assert!(run.finding("USAGE_GAME")["remedy"].as_str().unwrap().contains("mod, build/Two."));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::layers::has_extension;
 use super::{Document, FileId, Layers, Place, Script, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Encoding, LineIndex, Source, check_size, merge_conflict, path};
+use crate::files::{Encoding, LineIndex, check_size, merge_conflict, path};
 use crate::parallel;
 
 impl Document {

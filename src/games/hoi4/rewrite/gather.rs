@@ -99,6 +99,13 @@ impl Draft<'_> {
                     .remedy("select land, and move it to an existing state first"));
             }
             (Some(name), Some(source)) if emptied.contains(&source) => {
+                if let Some(id) = state_id.filter(|&id| id != source) {
+                    let message = format!(
+                        "the provinces are whole states, so state {source} is only renamed and cannot get the ID {id}"
+                    );
+                    let remedy = "leave out `stateId`, and use `renumber_map_entity` afterwards";
+                    return Err(codes::STATE_SELECTION_INVALID.say(message).remedy(remedy));
+                }
                 renaming = Some(name);
                 source
             }

@@ -71,6 +71,11 @@ fn any_selection_becomes_a_state_or_a_region_and_keeps_the_people() {
         states(&project, 1..=count).values().map(|state| state["manpower"].as_u64().unwrap()).sum()
     };
     let total = people(8);
+    let whole = Vec::from_iter(104..=111);
+    let renaming =
+        json!([{ "kind": "move_provinces", "provinceIds": whole, "newState": "N", "stateId": 9 }]);
+    let refused = rewrite(&project, renaming, &[]);
+    assert!(refused.finding("MAP_STATE_SELECTION_INVALID")["message"].to_string().contains("ID 9"));
     // A part of state 1, all of state 3, a part of state 2, and a sea.
     let ids: Vec<u32> = [71, 87, 1].into_iter().chain(104..=111).collect();
     let operations = json!([
