@@ -292,6 +292,7 @@ impl Inputs {
     /// Stores each lock with a replaced section, and gives its path or why it could not be stored.
     pub fn write_locks(&self) -> Vec<Result<String>> {
         let Some(Root::Disk(folder)) = self.roots.get(&None) else { return Vec::new() };
+        let _together = crate::files::Uninterrupted::begin();
         let mut results = Vec::new();
         // Backwards, so that `a.txt` is written before an `a.ids.txt` that presupposes it.
         for (path, file) in lock(&self.locks).iter_mut().rev().filter(|(_, file)| file.is_changed) {
