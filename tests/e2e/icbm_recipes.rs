@@ -258,7 +258,7 @@ fn hints_name_steps_as_they_are_declared() {
     let run = project.run(&["new"]).ok();
     let remedy = run.finding("ICBM_RUNS_LEFT")["remedy"].as_str().unwrap();
     assert_eq!(
-        project.run(&["new", remedy.split('`').nth(1).unwrap()]).ok().steps("built"),
+        project.run(&["new", remedy.split(['`', ' ']).nth(3).unwrap()]).ok().steps("built"),
         ["t.status"]
     );
 }
