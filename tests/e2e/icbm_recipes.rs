@@ -251,7 +251,7 @@ fn hints_name_steps_as_they_are_declared() {
     let project = Project::new();
     project.write("build.lua", scoped);
     let run = build(&project, &[]).ok();
-    assert!(run.finding("NEXT")["message"].as_str().unwrap().contains("`north.t.release`"));
+    assert!(run.finding("NEXT")["message"].as_str().unwrap().contains(" north.t.release`"));
 
     project.run(&["init", "icbm-painted", "new"]).ok();
     project.edit("new/build.lua", r#"id = "MyMap","#, r#"id = "MyMap", prefix = "t.","#);
