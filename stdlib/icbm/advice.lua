@@ -66,7 +66,8 @@ function advice.log(status, path, prefix)
   if not status.runs[1] then
     log.info {
       code = "NEXT",
-      message = ("run `icbm-run install` with this recipe, and play. `icbm-run RECIPE %srelease` zips the mod for others."):format(prefix),
+      message = "run `icbm-run install` with this recipe, and play. "
+        .. ("`icbm-run RECIPE %srelease` zips the mod for others."):format(prefix),
     }
     return
   end
