@@ -63,7 +63,14 @@ pub(crate) fn for_people(place: &Path) -> PathBuf {
 pub(crate) fn as_argument(place: &Path) -> String {
     let text = place.display().to_string();
     let is_plain = |letter: char| letter.is_alphanumeric() || "/\\:._-".contains(letter);
-    if text.chars().all(is_plain) { text } else { format!("\"{text}\"") }
+    if text.chars().all(is_plain) {
+        text
+    } else if text.contains(['$', '`', '"']) {
+        // Unix shells and PowerShell expand these between double quotes.
+        format!("'{}'", text.replace('\'', if cfg!(windows) { "''" } else { "'\\''" }))
+    } else {
+        format!("\"{text}\"")
+    }
 }
 
 /// Gives each folder the spelling that was seen first, as Windows does.
@@ -134,6 +141,13 @@ mod tests {
     fn drops_the_prefix_of_a_canonical_windows_path() {
         assert_eq!(for_people(Path::new(r"\\?\C:\a")), Path::new(r"C:\a"));
         assert_eq!(for_people(Path::new(r"\\?\UNC\nas\mods")), Path::new(r"\\nas\mods"));
+    }
+
+    #[test]
+    fn a_shell_expands_nothing_in_an_argument() {
+        for (path, typed) in [("a/b", "a/b"), ("My Mod", "\"My Mod\""), ("$(a) b", "'$(a) b'")] {
+            assert_eq!(as_argument(Path::new(path)), typed);
+        }
     }
 
     #[test]

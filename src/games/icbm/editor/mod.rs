@@ -22,7 +22,7 @@ use self::target::Files;
 use self::unsaved::{Edits, Revision, Store, pack};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
-use crate::files::commit;
+use crate::files::{commit, path};
 use crate::games::editor::{Editor, Opening};
 use crate::games::icbm::mask::{Navigation, Passable};
 use crate::games::icbm::sheet::{Form, Original, Sheet, Shown};
@@ -245,7 +245,7 @@ impl Editor for OutlineEditor {
     }
 
     fn undo_command(&self) -> String {
-        format!("icbm-run undo \"{}\"", label(&self.root))
+        format!("icbm-run undo {}", path::as_argument(&path::for_people(&self.root)))
     }
 
     fn notes(&self) -> Vec<Diagnostic> {
