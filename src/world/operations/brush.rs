@@ -7,7 +7,6 @@ use super::plan::refused;
 use crate::diagnostic::Result;
 use crate::order::Order;
 use crate::raster::brush::Stroke;
-use crate::raster::push_run;
 use crate::world::land::LEAST_PIXELS;
 use crate::world::provinces::surgery::{describe_like, flaw, spans_of};
 use crate::world::{Cover, Province, Scene};
@@ -57,20 +56,9 @@ impl Painter<'_> {
     }
 
     fn give(&mut self, pixel @ (x, y): Pixel, serial: u32) {
-        let (old, mut runs) = (self.serial(pixel), Vec::new());
+        let old = self.serial(pixel);
         self.former.entry(pixel).or_insert(old);
-        for (from, to, label) in self.draft.labels.spans(y) {
-            if (from..to).contains(&x) {
-                if from < x {
-                    push_run(&mut runs, x, label);
-                }
-                push_run(&mut runs, x + 1, serial);
-            }
-            if to != x + 1 {
-                push_run(&mut runs, to, label);
-            }
-        }
-        self.draft.labels.set_row(y, runs);
+        self.draft.labels.set_span((y, x, x + 1), serial);
     }
 
     /// Gives a province the pixels of a stroke that it can reach without leaving its cover.
