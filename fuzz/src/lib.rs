@@ -100,5 +100,11 @@ fn unbundle(bytes: &[u8]) -> files::Memory {
         let path = files::path::normalize(str::from_utf8(name).ok()?).ok()?;
         files::path::check_portable(&path).ok().map(|()| (path, &content[1..]))
     };
-    marks.array_windows().filter_map(file).collect()
+    let all = Vec::from_iter(marks.array_windows().filter_map(file));
+    // No disk has a file and a folder of one name.
+    let is_folder = |path: &str| {
+        let start = files::path::fold(path) + "/";
+        all.iter().any(|other| files::path::fold(&other.0).starts_with(&start))
+    };
+    all.iter().filter(|file| !is_folder(&file.0)).cloned().collect()
 }

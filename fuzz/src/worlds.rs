@@ -265,6 +265,10 @@ fn apply(csv: &[u8], foreign: Foreign) -> Option<(places::Applied, Table)> {
     let present = Parts::new(&applied.provinces, &applied.politics, &applied.names).unwrap();
     assert!(present.politics.states.iter().all(|state| !state.provinces.is_empty()));
     assert!(present.provinces.list.iter().all(|province| province.population.is_finite()));
+    // The command `places` lists no world whose states were split by owner.
+    if present.politics.states.len() != world.politics.states.len() {
+        return None;
+    }
     let exported = Listing::of_world(&read, world, present).table();
     Some((applied, exported))
 }
