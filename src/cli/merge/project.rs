@@ -17,6 +17,7 @@ use crate::world::lock::FOLDER;
 use crate::world::lock::following::{Renumbering, WrittenFor};
 use crate::world::lock::ids::{Fate, Fates};
 use crate::world::lock::merge::{Sections, Shift, merge_ids, merge_locks, was_decided_anew};
+use crate::world::places;
 
 const RECORD_ENDING: &str = ".ids.txt";
 /// The section of the record of IDs that stands for the table of places.
@@ -313,6 +314,17 @@ impl FileRules for ProjectFiles {
     }
 }
 
+/// Whether a CSV file has the column `kind`. One that cannot be read is judged by its first lines.
+fn is_table_of_places(bytes: &[u8]) -> bool {
+    if let Ok(table) = Table::from_csv(bytes, None, &places::headings()) {
+        return table.headings().iter().any(|heading| heading == "kind");
+    }
+    let text = Text::from_bytes(bytes.to_vec()).content.to_lowercase();
+    let mut words =
+        text.lines().take(2).flat_map(|line| line.split(|letter: char| !letter.is_alphabetic()));
+    words.any(|word| word == "kind")
+}
+
 /// Adds the edits that give one version's kept folder, or else its tables of places, other IDs.
 fn follow(
     source: &dyn Source,
@@ -328,12 +340,7 @@ fn follow(
     }
     for &path in tables {
         let Some(bytes) = source.read(path)? else { continue };
-        let text = Text::from_bytes(bytes.clone()).content.to_lowercase();
-        let mut header = text
-            .lines()
-            .take(2)
-            .flat_map(|line| line.split(|letter: char| !letter.is_alphabetic()));
-        if header.any(|word| word == "kind") {
+        if is_table_of_places(&bytes) {
             all.push(
                 change.follow_table(path, bytes, None).map_err(|error| error.or_in_file(path))?,
             );

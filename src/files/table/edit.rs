@@ -1,6 +1,8 @@
 //! Changes some cells of a user's CSV file. Every other byte stays: titles, comments, quotation
 //! marks, spacing, line ends and the encoding.
 
+use std::ops::Range;
+
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::csv::guess_delimiter;
@@ -88,7 +90,7 @@ fn encode(text: &str, encoding: &'static Encoding) -> Option<Vec<u8>> {
 }
 
 fn unfit(cause: &str) -> Diagnostic {
-    Diagnostic::error("TABLE_FORMAT", format!("the editor cannot change this table, since {cause}"))
+    Diagnostic::error("TABLE_FORMAT", format!("icbm-run cannot change this table, since {cause}"))
         .remedy("save it as CSV UTF-8, and name that file in the recipe")
 }
 
@@ -222,6 +224,44 @@ impl TableEdit {
         tables.iter_mut().for_each(|table| table.arrange(&header));
         let [base, ours, theirs] = tables.map(|table| table.finish().ok());
         Some([base?, ours?, theirs?])
+    }
+
+    /// The index in `records` of a row of [`Self::table`], and that of a column among its cells.
+    fn locate(&self, row: usize, column: usize) -> Option<(usize, usize)> {
+        let header = &self.records[self.header].cells;
+        let cell = (0..header.len()).filter(|&at| !unquoted(&header[at]).is_empty()).nth(column)?;
+        let line = self.table.lines[row];
+        // Only added rows are out of order.
+        let sorted = self.records.binary_search_by_key(&line, |record| record.line).ok();
+        let record =
+            sorted.or_else(|| self.records.iter().position(|record| record.line == line))?;
+        (cell < self.records[record].cells.len()).then_some((record, cell))
+    }
+
+    /// A cell of [`Self::table`] as it is written, with its spaces and quotation marks.
+    pub fn written(&self, row: usize, column: usize) -> Option<&str> {
+        let (record, cell) = self.locate(row, column)?;
+        Some(&self.records[record].cells[cell])
+    }
+
+    /// The line and the column in the file of a byte `offset` in [such a cell](Self::written).
+    pub fn position(&self, row: usize, column: usize, offset: usize) -> Option<(u32, u32)> {
+        let (record, cell) = self.locate(row, column)?;
+        let (record, mut before) = (&self.records[record], String::new());
+        for earlier in &record.cells[..cell] {
+            before += earlier;
+            before.push(self.delimiter);
+        }
+        before += &record.cells[cell][..offset];
+        let (line, letter) = LineIndex::new(&before).position(&before, before.len());
+        Some((record.line + line - 1, letter))
+    }
+
+    /// Replaces a `part` of [such a cell](Self::written) with a number.
+    pub fn put_number(&mut self, row: usize, column: usize, part: Range<usize>, number: u32) {
+        if let Some((record, cell)) = self.locate(row, column) {
+            self.records[record].cells[cell].replace_range(part, &number.to_string());
+        }
     }
 
     /// The text of a cell, which is empty if there is no such cell.

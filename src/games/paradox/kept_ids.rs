@@ -10,7 +10,7 @@ use super::{Document, Item, Layers, Span, codes, table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::Change;
 use crate::files::{LineIndex, Source, path};
-use crate::world::lock::following::{Following, NamedId, Renumbering, digit_runs};
+use crate::world::lock::following::{Following, NamedId, Renumbering, digit_runs, digits_of};
 use crate::world::lock::ids::{Fate, Fates, PlaceKind};
 
 /// Where a game's files have IDs.
@@ -37,6 +37,14 @@ const KINDS: [(Kind, PlaceKind); 3] = [
 /// The number in a part of a text, if that is all that the part holds.
 fn named(text: &str, range: Range<usize>, kind: PlaceKind, is_record: bool) -> Option<NamedId> {
     Some(NamedId { id: text[range.clone()].parse().ok()?, range, kind, is_record })
+}
+
+/// The ID in a field of a table, in any spelling that the map's reader accepts.
+fn in_field(text: &str, field: Range<usize>, kind: PlaceKind) -> Option<NamedId> {
+    let (start, written) = (field.start, &text[field]);
+    let id = table::id(written)?;
+    let digits = digits_of(written, id)?;
+    Some(NamedId { range: start + digits.start..start + digits.end, kind, id, is_record: true })
 }
 
 /// The end of a sentence about an ID that has changed.
@@ -127,7 +135,7 @@ impl IdPlaces {
                 for row in table::rows(file) {
                     let found = fields(text, row.place.span, *separator);
                     for field in found.iter().take(columns.end).skip(columns.start) {
-                        ids.extend(named(text, field.range(), *kind, true));
+                        ids.extend(in_field(text, field.range(), *kind));
                     }
                 }
             }

@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::ids::{Fate, Fates, PlaceKind};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::Change;
-use crate::files::{Charset, LineIndex, Table, Text};
+use crate::files::sheet::Form;
+use crate::files::{Charset, LineIndex, Table, TableEdit, Text};
 use crate::order::Order;
+use crate::world::places;
 
 /// A section of a file in the folder of locks, which changes together with the modder's files.
 #[derive(Clone, Serialize, Deserialize)]
@@ -61,33 +63,50 @@ pub(crate) struct Following {
     pub is_workbook: bool,
 }
 
-/// The columns of a table of places that tell or hold IDs.
-const ID_COLUMNS: [&str; 5] = ["kind", "id", "to_id", "state", "trade_node"];
-
-/// A cell of a table of places that may hold an ID.
+/// A cell of a table of places that holds an ID.
+#[derive(PartialEq)]
 struct IdCell {
     row: usize,
     column: usize,
     kind: PlaceKind,
+    id: u32,
     is_record: bool,
 }
 
+impl IdCell {
+    fn named(&self) -> NamedId {
+        NamedId { range: 0..0, kind: self.kind, id: self.id, is_record: self.is_record }
+    }
+}
+
+/// The ID in a cell under this heading, read as a build reads it.
+fn id_in_cell(table: &Table, row: usize, column: usize, heading: &str) -> Option<u32> {
+    let text = table.setting(row, column, Form::Text).ok()??;
+    match heading {
+        "state" => text.word()?.parse().ok(),
+        "trade_node" => text.word()?.strip_prefix('p')?.strip_suffix("_trade")?.parse().ok(),
+        _ => table.whole(row, column).ok()?.try_into().ok(),
+    }
+}
+
 fn id_cells(table: &Table) -> Vec<IdCell> {
-    let columns = ID_COLUMNS.map(|name| {
-        let is_named = |known: &String| known.replace(' ', "_").eq_ignore_ascii_case(name);
-        table.columns.iter().position(is_named)
-    });
-    let mut found = Vec::new();
+    let (headings, mut found) = (table.headings(), Vec::new());
+    let kinds = headings.iter().position(|heading| heading == "kind");
     for (row, cells) in table.rows.iter().enumerate() {
         if !table.columns[0].starts_with('#') && cells[0].to_string().starts_with('#') {
             continue;
         }
-        let is_state = columns[0].is_some_and(|at| cells[at].to_string().to_lowercase() == "state");
-        let of_row = if is_state { PlaceKind::State } else { PlaceKind::Province };
-        let kinds = [of_row, PlaceKind::Province, PlaceKind::State, PlaceKind::Province];
-        for (nth, kind) in kinds.into_iter().enumerate() {
-            let Some(column) = columns[nth + 1] else { continue };
-            found.push(IdCell { row, column, kind, is_record: nth == 0 });
+        let is_state = kinds.is_some_and(|at| cells[at].to_string().eq_ignore_ascii_case("state"));
+        for (column, heading) in headings.iter().enumerate() {
+            let kind = match heading.as_str() {
+                "id" if is_state => PlaceKind::State,
+                "state" => PlaceKind::State,
+                "id" | "to_id" | "trade_node" => PlaceKind::Province,
+                _ => continue,
+            };
+            if let Some(id) = id_in_cell(table, row, column, heading) {
+                found.push(IdCell { row, column, kind, id, is_record: heading == "id" });
+            }
         }
     }
     found
@@ -176,36 +195,47 @@ impl Renumbering {
         bytes: Vec<u8>,
         charset: Option<Charset>,
     ) -> Result<Following> {
-        let (text, mut following) = (Text::from_bytes(bytes.clone()), Following::default());
-        // The reader tells no cell's place. So it also reads a copy in which each run of digits is
-        // replaced by its number in `runs`.
-        let (runs, mut marked, mut done) = (digit_runs(&text.content), String::new(), 0);
-        for (number, run) in runs.iter().enumerate() {
-            marked.extend([&text.content[done..run.start], &number.to_string()]);
-            done = run.end;
+        let headings = places::headings();
+        let mut cells = id_cells(&Table::from_csv(&bytes, charset, &headings)?);
+        let mut following = Following::default();
+        if cells.iter().all(|cell| self.verdict(&cell.named()).is_none()) {
+            return Ok(following);
         }
-        let marked = Text::new(marked + &text.content[done..], text.encoding, text.bom).encode()?;
-        let table = Table::from_csv(&bytes, charset, &ID_COLUMNS)?;
-        let marks = Table::from_csv(&marked, charset, &ID_COLUMNS)?;
-        let mut ids = Vec::new();
-        for IdCell { row, column, kind, is_record } in id_cells(&table) {
-            let Some(mark) = marks.rows.get(row).and_then(|marks| marks.get(column)) else {
-                continue;
-            };
-            let (cell, mark) = (table.rows[row][column].to_string(), mark.to_string());
-            let first = digit_runs(&mark).first().and_then(|run| mark[run.clone()].parse().ok());
-            let Some(((id, count), first)) = id_in_cell(&cell).zip::<usize>(first) else {
-                continue;
-            };
-            if let Some((first, last)) = runs.get(first).zip(runs.get(first + count - 1)) {
-                ids.push(NamedId { range: first.start..last.end, kind, id, is_record });
+        let (mut edit, mut moves) = (TableEdit::open(&bytes, charset, &headings)?, Vec::new());
+        for cell in &mut cells {
+            let Some((new, error)) = self.verdict(&cell.named()) else { continue };
+            let (row, column) = (cell.row, cell.column);
+            let digits = edit.written(row, column).and_then(|text| digits_of(text, cell.id));
+            let start = digits.as_ref().and_then(|digits| edit.position(row, column, digits.start));
+            following
+                .findings
+                .push(error.in_file(path).at(start.unwrap_or((edit.table.lines[row], 1))));
+            if let Some(new) = new.filter(|&new| new != cell.id) {
+                moves.push((row, column, digits, new));
+                cell.id = new;
             }
         }
-        let after = self.follow(path, &text, ids, &mut following.findings);
-        if after != text {
-            let (before, after) = (Some(bytes), Some(after.encode()?));
-            following.changes.push(Change { path: path.to_owned(), before, after });
+        if moves.is_empty() {
+            return Ok(following);
         }
+        for (row, column, digits, new) in moves {
+            if let Some(digits) = digits {
+                edit.put_number(row, column, digits, new);
+            }
+        }
+        let after = edit.finish()?;
+        let found = id_cells(&Table::from_csv(&after, charset, &headings)?);
+        if let Some((_, cell)) =
+            cells.iter().enumerate().find(|(at, cell)| found.get(*at) != Some(*cell))
+        {
+            let error = edit.table.problem(cell.row, cell.column, "cannot be given its new ID");
+            return Err(error.remedy("write the present ID there in plain digits"));
+        }
+        following.changes.push(Change {
+            path: path.to_owned(),
+            before: Some(bytes),
+            after: Some(after),
+        });
         Ok(following)
     }
 
@@ -214,10 +244,9 @@ impl Renumbering {
     pub fn follow_sheet(&self, table: &Table) -> Following {
         const BY_HAND: &str = "icbm-run never changes a workbook: correct each listed cell once, and run `icbm-run renumber RECIPE --workbook-as-is`; or take the edit back";
         let mut following = Following { is_workbook: true, ..Following::default() };
-        for IdCell { row, column, kind, is_record } in id_cells(table) {
-            let Some((id, _)) = id_in_cell(&table.rows[row][column].to_string()) else { continue };
-            let named = NamedId { range: 0..0, kind, id, is_record };
-            let Some((new, mut error)) = self.verdict(&named) else { continue };
+        for cell in id_cells(table) {
+            let Some((new, mut error)) = self.verdict(&cell.named()) else { continue };
+            let IdCell { row, column, .. } = cell;
             error.message = format!("`{}`: {}", table.columns[column], error.message);
             if new.is_some() {
                 error = error.remedy(BY_HAND);
@@ -270,14 +299,21 @@ fn key_with(text: &str, digits: &Range<usize>, number: u32) -> String {
     format!("`{start}{number}{}`", text[digits.end..].split(is_outside).next().unwrap_or_default())
 }
 
-/// The ID in a cell such as `1234`, `1,234`, `1234.0` or `p1234_trade`, and its count of runs of digits.
-fn id_in_cell(cell: &str) -> Option<(u32, usize)> {
-    let seat = cell.strip_prefix('p').and_then(|key| key.strip_suffix("_trade"));
-    let mut groups: Vec<_> = seat.unwrap_or(cell).split([',', '.', ' ', '\u{A0}', '\'']).collect();
-    if matches!(groups[1..], [.., "0" | "00"]) {
-        groups.pop();
+/// The part of a text that spells this ID, as in `+12`, `"1,234"`, `12.0` or `p12_trade`. A sign and
+/// a fraction of zeros are outside it.
+pub(crate) fn digits_of(text: &str, id: u32) -> Option<Range<usize>> {
+    let runs = digit_runs(text);
+    let start = text.find(|letter: char| letter.is_ascii_digit() || ".,".contains(letter))?;
+    let mut digits = String::new();
+    for run in &runs {
+        digits += &text[run.clone()];
+        let is_last = || !text[run.end..].contains(|letter: char| ('1'..='9').contains(&letter));
+        if digits.parse() == Ok(id) && is_last() {
+            return Some(start..run.end);
+        }
     }
-    Some((groups.concat().parse().ok()?, groups.len()))
+    // The number has an exponent.
+    Some(start..runs.last()?.end)
 }
 
 /// The place of each run of digits in a text.

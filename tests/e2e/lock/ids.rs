@@ -268,6 +268,37 @@ fn only_the_ids_in_a_table_of_places_change() {
 }
 
 #[test]
+fn every_spelling_of_an_id_follows_and_keeps_what_is_around_it() {
+    const GAME: [&str; 2] = ["--set", "games=hoi4"];
+    let Edited { project, moved, .. } = edited();
+    let (old, new) = highest(&moved[0]);
+    let table = |id: usize| {
+        format!(
+            "State;of the map\n\nkind;;id;name;# note\nprovince;;{id}.;Port;7 ships\n\
+             province;;'{id};Port;8\nprovince;; \"+{id}\" ;Port;9\nprovince;;{id},0;Port;\n"
+        )
+    };
+    let nodes = |id: usize| format!("1 +{id}\n1 {id}.0\n");
+    project.write("places.csv", table(old) + &format!("province;;0.{old}e3;Port;\n"));
+    project.write("hoi4/map/supply_nodes.txt", nodes(old));
+    assert_eq!(build(&project, &[]).facts["names"]["provinces"][old - 1], "Port");
+    sink(&project);
+    let stopped = run(&project, &[]);
+    let first = stopped.finding("LOCK_ID_MOVED");
+    assert_eq!([&first["line"], &first["column"]], [4, 11]);
+    renumber(&project, &GAME).ok();
+    assert_eq!(project.read("places.csv"), table(new) + &format!("province;;{new};Port;\n"));
+    assert_eq!(project.read("hoi4/map/supply_nodes.txt"), nodes(new));
+
+    // A cell that is no whole number is no ID.
+    let malformed = |id: usize| format!("kind,id,to_id\nstrait,{id},.90\nstrait,{id},=\n");
+    project.write("places.csv", malformed(new));
+    paint(&project, &[NEW_LAND]);
+    renumber(&project, &GAME).ok();
+    assert_eq!(project.read("places.csv"), malformed(old));
+}
+
+#[test]
 fn the_preview_outlines_the_last_edit() {
     let project = project();
     let before = build(&project, &[]);

@@ -152,6 +152,23 @@ fn a_merge_that_moves_an_id_in_a_workbook_stops_builds_until_it_is_corrected() {
 }
 
 #[test]
+fn a_table_of_places_with_a_title_follows_the_merge() {
+    let project = Project::new();
+    let table = |rows: &str| format!("Our places\n\nkind,id,name\n{rows}");
+    project.write("base/build.lua", include_str!("../lock/recipe.lua"));
+    project.write("base/hoi4/events/all.txt", "add_namespace = all\n");
+    project.write("base/places.csv", table(""));
+    let first = state_names(&build(&project, "base", &[])).len() + 1;
+    copy(&project, "base", "ours");
+    copy(&project, "base", "theirs");
+    let moved = state_names(&build(&project, "ours", &[OUR_ISLAND])).len() + 1;
+    build(&project, "theirs", &[THEIR_ISLAND]);
+    project.write("theirs/places.csv", table(&format!("state,{first},Their isle\n")));
+    merge(&project, &[]).ok();
+    assert_eq!(project.read("ours/places.csv"), table(&format!("state,{moved},Their isle\n")));
+}
+
+#[test]
 fn the_operations_of_both_sides_are_kept_and_mean_the_same_places() {
     let project = Project::new();
     let with = |folder: &str, list: &str| {
