@@ -103,7 +103,9 @@ impl Merger<'_> {
             content = content.replace('\n', end);
         }
         let bom = pick(texts.each_ref().map(|text| text.bom)).unwrap_or(texts[OURS].bom);
-        match encoding(&texts).map(|encoding| Text::new(content, encoding, bom).encode()) {
+        match encoding(&texts)
+            .map(|encoding| Text::new(content, encoding, bom || is_utf16(encoding)).encode())
+        {
             Some(Ok(bytes)) => bytes,
             _ => self.refuse("they saved its letters in different encodings", versions),
         }
@@ -115,11 +117,19 @@ impl Merger<'_> {
     }
 }
 
-/// The encoding of a merged text. A text in plain ASCII does not tell its encoding.
+/// Whether an encoding is one that cannot be recognised without a byte order mark.
+fn is_utf16(encoding: Encoding) -> bool {
+    matches!(encoding, Encoding::Utf16Le | Encoding::Utf16Be)
+}
+
+/// The encoding of a merged text. A text in plain ASCII tells only that it is not UTF-16.
 fn encoding(texts: &[Text; 3]) -> Option<Encoding> {
     let told = |text: &Text| (text.bom || !text.content.is_ascii()).then_some(text.encoding);
     match texts.each_ref().map(told) {
         [base, Some(ours), Some(theirs)] => pick([base, Some(ours), Some(theirs)]).flatten(),
+        [Some(base), ours, theirs] if is_utf16(base) && ours.or(theirs) == Some(base) => {
+            Some(Encoding::Utf8)
+        }
         [_, ours, theirs] => Some(ours.or(theirs).unwrap_or_default()),
     }
 }

@@ -65,6 +65,20 @@ fn changes_that_together_break_a_script_are_a_conflict() {
 }
 
 #[test]
+fn a_text_that_one_side_saved_in_another_encoding_stays_readable() {
+    let project = three(&World::new());
+    let utf16 = |text: &str| {
+        Vec::from_iter(format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes))
+    };
+    project.write("base/from.md", utf16("a\nb\nc\n")).write("base/to.md", "\u{FEFF}ä\nb\nc\n");
+    project.write("ours/from.md", utf16("A\nb\nc\n")).write("ours/to.md", utf16("ä\nb\nc\n"));
+    project.write("theirs/from.md", "a\nb\nC\n").write("theirs/to.md", "ä\nb\nC\n");
+    merge(&project, &[]).ok();
+    assert_eq!(project.read("ours/from.md"), "A\nb\nC\n");
+    assert_eq!(std::fs::read(project.path("ours/to.md")).unwrap(), utf16("ä\nb\nC\n"));
+}
+
+#[test]
 fn a_long_text_with_a_change_on_every_other_line_merges() {
     let project = three(&World::new());
     let text = |ours: &str, theirs: &str| {
