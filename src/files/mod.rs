@@ -30,7 +30,7 @@ pub(crate) use lines::LineIndex;
 pub(crate) use memory::Memory;
 pub(crate) use overlay::{Edits, Overlay, Watched};
 pub(crate) use policy::Policy;
-pub(crate) use size::{check_size, read_file};
+pub(crate) use size::{check_size, read_file, read_optional};
 pub(crate) use source::{Entry, Source, Subfolder};
 pub(crate) use table::TableEdit;
 pub(crate) use table::{Cell, Table, holds_workbook, is_workbook, sheet, split_sheet};

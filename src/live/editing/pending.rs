@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Diagnostic, Result, codes};
-use crate::files::{commit, io_error, read_file, write_atomic};
+use crate::files::{check_size, commit, io_error, read_file, write_atomic};
 use crate::games::map_editor::Change;
 
 const FOLDER: &str = ".icbm-run/unsaved";
@@ -73,6 +73,18 @@ impl Store {
             pending.undone.clear();
         }
         Ok(pending)
+    }
+
+    /// Fails if one more change would make the file too large to be read again.
+    pub fn require_room(&self, change: &Change) -> Result<()> {
+        /// For the key of a save, and the text around the lists.
+        const SPARE_BYTES: u64 = 1024;
+        let stored = self.place.metadata().map_or(0, |found| found.len());
+        let added = serde_json::to_vec(change).expect("changes are plain data").len() as u64;
+        check_size(&self.label(), stored + added + SPARE_BYTES).map_err(|_| {
+            let message = "the unsaved changes have reached their size limit";
+            Diagnostic::error("LIMIT_FILE_SIZE", message).remedy("save or discard them first")
+        })
     }
 
     pub fn write(&self, pending: &mut Pending) -> Result<()> {

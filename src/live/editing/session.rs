@@ -234,6 +234,7 @@ impl Session {
         if change.operations.is_empty() {
             return Ok(false);
         }
+        self.store.require_room(&change)?;
         self.push(change)?;
         self.pending.undone.clear();
         self.keep()

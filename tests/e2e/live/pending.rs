@@ -257,6 +257,26 @@ fn changes_outlive_the_server_and_never_overwrite_another_program() {
     project.run(&["edit", "mod"]).finding("EDIT_CHANGES_UNREADABLE");
 }
 
+#[cfg(unix)] // Where a file of zeros takes no room.
+#[test]
+fn the_editor_takes_no_more_changes_than_it_can_read_again() {
+    let project = World::new().project();
+    let grow = |bytes: u64| {
+        std::fs::File::create(project.path(STORED)).unwrap().set_len(bytes).unwrap();
+    };
+    let mut page = Page::open(&project);
+    page.set("state", 1, json!({ "manpower": 77 }));
+    grow(128 << 20);
+    let gesture =
+        json!({ "tool": "card", "kind": "state", "id": "1", "values": { "manpower": 78 } });
+    let answer = page.ask("gesture", json!({ "gesture": gesture }));
+    assert!(answer["refusal"].to_string().contains("size limit"), "{answer}");
+    assert_eq!(page.ask("save", json!({}))["saved"], 1);
+    drop(page);
+    grow(129 << 20);
+    project.run(&["edit", "mod"]).finding("LIMIT_FILE_SIZE");
+}
+
 #[test]
 fn a_merge_copies_a_script_of_a_base_only_with_permission() {
     let project = World::new().project();

@@ -13,6 +13,9 @@ fn a_file_that_is_too_large_is_not_read() {
     grow("a.png", 3 << 30);
     assert_refused(&step(&project, "require('image').load('a.png')"), "LIMIT_FILE_SIZE", "2048");
     assert_refused(&project.run(&["rewrite", "mod", "a.png"]), "LIMIT_FILE_SIZE", "3072 MiB");
+    grow("a.TTF", 257 << 20);
+    let draw = "require('image').new(8, 8, '000000'):text('A', 0, 0, { font = 'a.TTF' })";
+    assert_refused(&step(&project, draw), "LIMIT_FILE_SIZE", "a font may have 256");
     grow("mod/map/buildings.txt", 129 << 20);
     assert_refused(&project.run(&["check", "mod"]), "LIMIT_FILE_SIZE", "text file may have 128");
     grow("error.log", 129 << 20);

@@ -148,6 +148,8 @@ fn each_update_is_merged_once_and_in_its_turn() {
     assert!(project.tree("mod") == merged);
     project.write(&format!("mod/{RECORD}"), "{");
     project.run(&["merge", "old", "mod", "new"]).finding("MERGE_RECORD_INVALID");
+    project.write(&format!("mod/{RECORD}"), " ".repeat(2 << 20));
+    project.run(&["merge", "old", "mod", "new"]).finding("LIMIT_FILE_SIZE");
     std::fs::remove_file(project.path(&format!("mod/{RECORD}"))).unwrap();
     assert_wrong_version(&project, &["old", "mod", "new"], "already fits");
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::commit::{Change, Committer, Note};
-use crate::files::{io_error, path};
+use crate::files::{path, read_file};
 use crate::games::icbm::sheet::Form;
 
 pub(super) fn usage(message: impl Into<String>, remedy: &str) -> Diagnostic {
@@ -33,12 +33,7 @@ pub(super) fn digest(bytes: &[u8]) -> String {
 }
 
 pub(super) fn read(place: &Path) -> Result<Vec<u8>> {
-    std::fs::read(place).map_err(|error| io_error("read the file", label(place), &error))
-}
-
-pub(super) fn read_if_present(place: &Path) -> Result<Option<Vec<u8>>> {
-    crate::files::read_if_present(place)
-        .map_err(|error| io_error("read the file", label(place), &error))
+    read_file(place, &label(place))
 }
 
 /// The absolute path of a file that need not exist, with its links followed.

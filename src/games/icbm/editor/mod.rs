@@ -15,14 +15,14 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use self::files::{
-    Replacement, digest, form, has_ending, journal_folder, label, name, read, read_if_present,
-    real, replace_all, usage,
+    Replacement, digest, form, has_ending, journal_folder, label, name, read, real, replace_all,
+    usage,
 };
 use self::target::Files;
 use self::unsaved::{Edits, Revision, Store, pack};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::lock;
-use crate::files::{commit, path};
+use crate::files::{commit, path, read_optional};
 use crate::games::editor::{Editor, Opening};
 use crate::games::icbm::mask::{Navigation, Passable};
 use crate::games::icbm::sheet::{Form, Original, Sheet, Shown};
@@ -147,7 +147,7 @@ impl OutlineEditor {
 
     /// Reads the files as they are now.
     fn current(&self, bases: &mut Bases) -> Result<Revision> {
-        let digest_of = |place| Ok(read_if_present(place)?.as_deref().map(digest));
+        let digest_of = |place| Ok(read_optional(place)?.as_deref().map(digest));
         let digests = self.guarded().map(digest_of).collect::<Result<_>>()?;
         let originals = (self.drawings.iter())
             .map(|files| remember(bases, files, &files.original()?))
@@ -211,7 +211,7 @@ impl OutlineEditor {
         for ((place, after), known) in
             self.written(bases, edits)?.into_iter().zip(&mut revision.files)
         {
-            let before = read_if_present(place)?;
+            let before = read_optional(place)?;
             if before.is_some() && before.as_deref().map(digest) != *known {
                 let message =
                     "this file has changed since the editor read it, so nothing was saved";

@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{
-    Replacement, form, has_ending, label, maps_folder, name, read, read_if_present, real, usage,
-};
+use super::files::{Replacement, form, has_ending, label, maps_folder, name, read, real, usage};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{Folder, Source, path};
+use crate::files::{Folder, Source, path, read_optional};
 use crate::games::editor::{Opening, Target};
 use crate::games::icbm::layers::Layers;
 use crate::games::icbm::map::{Map, Side};
@@ -160,7 +158,7 @@ impl Files {
             Sheet::read(&original).map(|sheet| sheet.view().into_bytes())
         };
         let view =
-            Replacement { before: read_if_present(&place)?, after: view_of(&saved.after)?, place };
+            Replacement { before: read_optional(&place)?, after: view_of(&saved.after)?, place };
         let is_ours =
             || view.before == saved.before.as_deref().and_then(|bytes| view_of(bytes).ok());
         let backup = view.backup().filter(|old| old.after != view.after && !is_ours());

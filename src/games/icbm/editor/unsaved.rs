@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{digest, label, read_if_present, within};
+use super::files::{digest, label, within};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::files::{io_error, write_atomic};
+use crate::files::{io_error, read_optional, write_atomic};
 use crate::games::icbm::sheet::{Nodes, Original};
 use crate::geo::Point;
 
@@ -62,7 +62,7 @@ pub(super) fn pack(original: &Original) -> Vec<u8> {
 }
 
 fn write(place: &Path, bytes: &[u8]) -> Result<()> {
-    if read_if_present(place)?.as_deref() == Some(bytes) {
+    if read_optional(place)?.as_deref() == Some(bytes) {
         return Ok(());
     }
     write_atomic(place, bytes).map_err(|error| io_error("keep the edits", label(place), &error))
@@ -86,7 +86,7 @@ impl Store {
         let place = self.edits_place();
         let parse =
             |json: Vec<u8>| Edits::parse(&json).map_err(|error| error.in_file(label(&place)));
-        read_if_present(&place)?.map(parse).transpose()
+        read_optional(&place)?.map(parse).transpose()
     }
 
     pub fn keep_edits(&self, json: &[u8]) -> Result<()> {
