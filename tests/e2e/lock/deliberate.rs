@@ -188,6 +188,33 @@ fn a_released_mod_keeps_its_ids_though_the_sources_have_changed() {
 }
 
 #[test]
+fn undoing_an_earlier_mod_gives_the_ids_in_the_files_their_meaning_back() {
+    const LARGER: [&str; 2] = ["--set", "land_pixels=220"];
+    const TABLE: &str = "kind,id,name\nprovince,40,Tarn\n";
+    let project = released();
+    project.write("rename.json", "{}").write("places.csv", TABLE);
+    let (before, stored) = (build(&project, &LARGER), project.tree("world-lock"));
+    lock(&project, "from", &["old/hoi4", "--apply"]).ok();
+    assert!(build(&project, &[]).ids != before.ids);
+
+    // The files are rewritten for the mod's IDs, and that must be taken back first.
+    lock(&project, "anew", &["--everything", "--apply", LARGER[0], LARGER[1]]).ok();
+    project.run(&["renumber", "build.lua", LARGER[0], LARGER[1]]).ok();
+    assert_ne!(project.read("places.csv"), TABLE);
+    lock(&project, "undo", &[]).ok();
+    let files = project.tree("world-lock");
+    lock(&project, "undo", &[]).finding("USAGE_LOCK");
+    assert!(project.tree("world-lock") == files);
+    project.run(&["undo", "."]).ok();
+
+    lock(&project, "undo", &[]).ok();
+    let mut files = project.tree("world-lock");
+    files.retain(|path, _| !path.starts_with("earlier"));
+    assert!(files == stored && project.read("places.csv") == TABLE);
+    assert!(build(&project, &[LARGER[0], LARGER[1], "--locked"]).facts == before.facts);
+}
+
+#[test]
 fn a_mod_of_another_world_is_refused() {
     let project = released();
     project.edit("build.lua", "width = 256", "width = 512");

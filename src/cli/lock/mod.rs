@@ -1,5 +1,7 @@
 //! `icbm-run lock`: deliberate changes of a world's lock.
 
+mod copies;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -10,15 +12,12 @@ use super::reply::Reply;
 use super::target::Target;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::path::as_argument;
-use crate::files::{Memory, io_error, read_file, rename, scratch_folder, write_durable};
+use crate::files::{Memory, read_file, read_optional, scratch_folder};
 use crate::games::ModFolders;
 use crate::raster::{Mask, Size};
 use crate::world::lock::{FOLDER, Request, SECTIONS};
 use crate::world::survey::{Differences, Survey};
 use crate::{Host, Watch};
-
-/// The folder, in that of the locks, with the copies that `undo` restores.
-const COPIES: &str = "earlier";
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -114,6 +113,8 @@ struct Workbench {
     /// The builds' output folder.
     scratch: tempfile::TempDir,
     prefix: String,
+    /// The recipe's folder.
+    top: PathBuf,
     /// The folder of locks, and the name of this world's.
     folder: PathBuf,
     name: String,
@@ -148,15 +149,15 @@ impl Workbench {
         let (prefix, name) = chosen.ok_or_else(|| {
             usage(format!("the recipe's worlds are: {prefixes}"), "name one of them with --world")
         })?;
-        let folder = folder_of(recipe).join(FOLDER);
+        let top = folder_of(recipe);
+        let folder = top.join(FOLDER);
         let recipe = as_argument(recipe);
-        Ok(Self { host, scratch, prefix, folder, name, recipe, findings: Vec::new() })
+        Ok(Self { host, scratch, prefix, top, folder, name, recipe, findings: Vec::new() })
     }
 
     /// The bytes of the lock, if there is one.
     fn stored(&self) -> Result<Option<Vec<u8>>> {
-        let file = self.folder.join(&self.name);
-        file.exists().then(|| read_file(&file, &file.display().to_string())).transpose()
+        read_optional(&self.folder.join(&self.name))
     }
 
     /// The files of a request. The same `wish` on the same lock gives the same result.
@@ -198,56 +199,26 @@ impl Workbench {
         Ok(Some((postcard::from_bytes(&bytes).expect("this build wrote the survey"), watch)))
     }
 
-    fn copy(&self, kind: &str, number: u32) -> PathBuf {
-        self.folder
-            .join(COPIES)
-            .join(Path::new(&self.name).with_extension(format!("{kind}{number}.txt")))
-    }
-
-    /// The number of the latest copy of one kind; 0 if there is none.
-    fn latest(&self, kind: &str) -> u32 {
-        let start = format!("{}.{kind}", self.name.trim_end_matches(".txt"));
-        let items = self.folder.join(COPIES).read_dir().into_iter().flatten().flatten();
-        let number = |name: &str| name.strip_prefix(&start)?.strip_suffix(".txt")?.parse().ok();
-        items.filter_map(|item| number(item.file_name().to_str()?)).max().unwrap_or(0)
-    }
-
-    /// Copies the lock, if there is one.
-    fn keep_copy(&self, kind: &str) -> Result<Option<PathBuf>> {
-        let Some(bytes) = self.stored()? else { return Ok(None) };
-        let copy = self.copy(kind, self.latest(kind).saturating_add(1));
-        write_durable(&copy, &bytes)
-            .map_err(|error| io_error("write", copy.display().to_string(), &error))?;
-        Ok(Some(copy))
-    }
-
-    /// Moves away the record of the places that the modder's files mean. They then mean the lock's.
-    fn retire_ids(&self) -> Result<()> {
-        let record = self.folder.join(Path::new(&self.name).with_extension("ids.txt"));
-        if !record.exists() {
-            return Ok(());
-        }
-        let copy = self.copy("ids", self.latest("ids").saturating_add(1));
-        let moved =
-            std::fs::create_dir_all(self.folder.join(COPIES)).and_then(|()| rename(&record, &copy));
-        moved.map_err(|error| io_error("move", record.display().to_string(), &error))
-    }
-
     /// Ends a command whose `text` tells the differences. With `apply`, the `change` is written.
+    /// With `has_other_ids`, the modder's files mean the new lock's IDs from now on.
     fn conclude(
         &self,
         mut text: String,
         differences: &Differences,
         change: &Watch,
         apply: bool,
+        has_other_ids: bool,
     ) -> Result<Reply> {
-        let copy = if apply { self.keep_copy("old")? } else { None };
+        let copy = if apply { self.keep_old(has_other_ids)? } else { None };
         if !apply {
             text += "\nNothing was changed.\nNext: run this again with --apply.";
         } else if let Err(error) = change.write_locks() {
             copy.iter().for_each(|copy| drop(std::fs::remove_file(copy)));
             return Err(error);
         } else {
+            if has_other_ids {
+                self.retire_ids()?;
+            }
             text += &format!("\nThe lock {FOLDER}/{} was written.", self.name);
             if copy.is_some() {
                 text += &format!(" `icbm-run lock undo {}` brings back the old one.", self.recipe);
@@ -341,7 +312,7 @@ fn anew(bench: &mut Workbench, arguments: &AnewArguments) -> Result<Option<Reply
         lines if arguments.apply => format!("This has changed:\n{lines}"),
         lines => format!("This would change:\n{lines}"),
     };
-    bench.conclude(text, &differences, &change, arguments.apply).map(Some)
+    bench.conclude(text, &differences, &change, arguments.apply, false).map(Some)
 }
 
 fn from(bench: &mut Workbench, arguments: &FromArguments) -> Result<Option<Reply>> {
@@ -369,29 +340,7 @@ fn from(bench: &mut Workbench, arguments: &FromArguments) -> Result<Option<Reply
         ),
         lines => format!("With this lock, a build differs from the mod only in this:\n{lines}"),
     };
-    let reply = bench.conclude(text, &differences, &change, arguments.apply)?;
-    if arguments.apply {
-        bench.retire_ids()?;
-    }
-    Ok(Some(reply))
-}
-
-fn undo(bench: &Workbench) -> Result<Reply> {
-    let (copy, lock) = (bench.copy("old", bench.latest("old")), format!("{FOLDER}/{}", bench.name));
-    if !copy.is_file() {
-        let message = format!("`{FOLDER}/{COPIES}` has no earlier copy of `{}`", bench.name);
-        let remedy = "only `lock anew` and `lock from` keep a copy. To undo an edit of a picture, restore the picture";
-        return Err(Diagnostic::error("LOCK_MISSING", message).remedy(remedy));
-    }
-    let undone = bench.keep_copy("undone")?.map(|undone| undone.display().to_string());
-    rename(&copy, &bench.folder.join(&bench.name))
-        .map_err(|error| io_error("write the lock", &lock, &error))?;
-    let mut text = format!("The lock {lock} is as it was before the latest --apply.");
-    text.extend(undone.iter().map(|undone| format!(" The one that it replaces is in {undone}.")));
-    Ok(Reply::default()
-        .with("lock", lock)
-        .with("copy", undone)
-        .saying(text + "\nNext: build the recipe. If you ran `renumber` for that change, run it again first."))
+    bench.conclude(text, &differences, &change, arguments.apply, true).map(Some)
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
@@ -404,7 +353,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
     let reply = match &arguments.action {
         Action::Anew(arguments) => anew(&mut bench, arguments)?,
         Action::From(arguments) => from(&mut bench, arguments)?,
-        Action::Undo(_) => Some(undo(&bench)?),
+        Action::Undo(_) => Some(copies::undo(&bench)?),
     };
     let failure = || Reply::new(bench.findings).saying("The lock was not changed.");
     Ok(reply.unwrap_or_else(failure).quoting_from(folder_of(&world.recipe.file)))
