@@ -4,7 +4,7 @@
 //! leaves out Lua, the command and all code that no target reaches.
 
 #![allow(dead_code, unused_imports, reason = "the targets use only the parsers of these modules")]
-#![allow(clippy::duplicate_mod, reason = "two modules of `stored` are private to their parents")]
+#![allow(clippy::duplicate_mod, reason = "some modules are private to their parents")]
 
 use std::path::Path;
 use std::sync::Mutex;
@@ -42,6 +42,7 @@ mod icbm;
 mod libraries;
 mod paradox;
 mod scripts;
+mod sidecars;
 mod stored;
 mod workbooks;
 mod worlds;
@@ -52,6 +53,7 @@ pub use icbm::{icbm_binary, icbm_mod, icbm_text};
 pub use libraries::libraries;
 pub use paradox::{paradox_mod, paradox_script, requests};
 pub use scripts::{logs, mentions, merges};
+pub use sidecars::sidecars;
 pub use stored::records;
 pub use workbooks::workbooks;
 pub use worlds::{azgaar, locks, places};

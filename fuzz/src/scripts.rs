@@ -86,12 +86,21 @@ pub fn merges(bytes: &[u8]) {
     assert_eq!(merge(OURS, [base, ours]).map(|merged| letters(&merged)), wanted);
 }
 
+/// Whether a text may have a number such as `1.2e1`, which is replaced whole.
+fn has_exponent(bytes: &[u8]) -> bool {
+    let text = Text::from_bytes(bytes.to_vec()).content;
+    text.as_bytes().array_windows().any(|window: &[u8; 3]| {
+        matches!(window, [b'0'..=b'9' | b'.', b'e' | b'E', b'0'..=b'9' | b'+' | b'-'])
+    })
+}
+
 /// The files with the IDs of [`SWAP`]. `None` if one cannot be read.
 fn renumbered(game: &str, files: &Memory) -> Option<Memory> {
     let (following, mut edits) = (rewriter(game).follow_ids(files, &SWAP).ok()?, Edits::default());
     for change in following.changes {
         if let (Some(old), Some(new)) = (&change.before, &change.after)
             && !change.path.contains(|letter: char| letter.is_ascii_digit())
+            && !has_exponent(old)
         {
             let others = |text: &[u8]| {
                 Vec::from_iter(
@@ -122,7 +131,9 @@ pub fn mentions(bytes: &[u8]) {
     {
         for entry in files.walk("").unwrap() {
             let text = |files: &Memory| files.read(&entry.path).unwrap().map(Text::from_bytes);
-            assert_eq!(text(&back), text(&files));
+            assert!(
+                has_exponent(&files.require(&entry.path).unwrap()) || text(&back) == text(&files)
+            );
         }
     }
 }

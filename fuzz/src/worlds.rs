@@ -300,9 +300,15 @@ pub fn places(bytes: &[u8]) {
     let applied = apply(bytes, foreign);
     if let Ok(following) = crate::scripts::SWAP.follow_table("a.csv", bytes.to_vec(), None) {
         for after in following.changes.into_iter().filter_map(|change| change.after) {
-            let rows =
-                |csv| Table::from_csv(csv, None, &["kind", "id", "to_id", "state", "trade_node"]);
-            assert_eq!(rows(&after).unwrap().rows.len(), rows(bytes).unwrap().rows.len());
+            let [old, new] = [bytes, &after[..]]
+                .map(|csv| Table::from_csv(csv, None, &places::headings()).unwrap());
+            assert_eq!((&new.columns, &new.lines), (&old.columns, &old.lines));
+            for (column, heading) in old.headings().iter().enumerate() {
+                let is_same = old.rows.iter().zip(&new.rows).all(|(a, b)| a[column] == b[column]);
+                assert!(
+                    is_same || ["id", "to_id", "state", "trade_node"].contains(&heading.as_str())
+                );
+            }
         }
     }
     edit_table(bytes);
