@@ -35,8 +35,9 @@ function features.declare(build, world, stages)
     end
   end
   local network = { layout = layout, supply = made.supply, sheet = world.places, drawn = drawn, shapes = shapes }
+  network.politics = world.places and world.by_state.politics
   places.for_editor(start .. "for_tools", network, function(given)
-    return core.hoi4_features(given.layout, given.supply, given.sheet, given.drawn)
+    return core.hoi4_features(given.layout, given.supply, given.sheet, given.drawn, given.politics)
   end)
   local models = { layout = layout, positions = made.positions, provinces = world.provinces, drawn = drawn }
   places.for_editor(start .. "for_markers", models, function(given)

@@ -40,4 +40,6 @@ pub(crate) struct GameFeatures {
     /// The menu of the markers. A value is a kind of row, perhaps with a space and a model's name.
     pub menu: Vec<[String; 2]>,
     pub network: Option<Network>,
+    /// The states and regions that hold its models, if the game has moved provinces between them.
+    pub politics: Option<Politics>,
 }

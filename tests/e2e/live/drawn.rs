@@ -261,3 +261,48 @@ fn a_stroke_moves_only_a_border_and_groups_get_names() {
     project.run(&["build.lua"]).ok();
     assert!(std::fs::read(&bitmap).unwrap() == original);
 }
+
+#[test]
+fn a_dragged_building_follows_a_province_that_its_owner_has_put_in_another_state() {
+    let project = island();
+    with_table(&project, "kind,x,y,owner\n");
+    project.run(&["build.lua"]).ok();
+    let (built, mut homes) = (Built::read(&project), BTreeMap::new());
+    for bytes in project.tree("build/build/history/states").into_values() {
+        let text = String::from_utf8(bytes).unwrap();
+        let after = |key: &str| text.split_once(key).unwrap().1;
+        let state: u32 = after("id = ").split_whitespace().next().unwrap().parse().unwrap();
+        for id in after("provinces = {").split_once('}').unwrap().0.split_whitespace() {
+            homes.insert(id.parse::<u32>().unwrap(), (state, after("owner = ")[..3].to_owned()));
+        }
+    }
+    // Gives away the first province on the border that its state can spare.
+    let is_given_away = |&(x, y): &Pixel| {
+        let [owner, taker] = [(x, y), (x + 1, y + 1)].map(|pixel| &homes[&built.at(pixel)].1);
+        project.write("places.csv", format!("kind,x,y,owner\nprovince,{x},{y},{taker}\n"));
+        owner != taker && project.run(&["build.lua"]).code == 0
+    };
+    let mut pixels = (75..185).step_by(20).flat_map(|y| (62..197).map(move |x| (x, y)));
+    let at = pixels.find(is_given_away).unwrap();
+    let (ceded, former) = (built.at(at), homes[&built.at(at)].0);
+    let is_home = |text: &String| {
+        let list = text.split_once("provinces = {").unwrap().1.split_once('}').unwrap().0;
+        list.split_whitespace().any(|id| id == ceded.to_string())
+    };
+    let files = project.tree("build/build/history/states").into_values();
+    let home = files.map(|bytes| String::from_utf8(bytes).unwrap()).find(is_home).unwrap();
+    let home = home.split_once("id = ").unwrap().1.split_whitespace().next().unwrap();
+
+    let desk = Desk::of_recipe(&project);
+    let air_base = |state: &str| json!({ "key": format!("building air_base {state}"), "at": at });
+    let answer = desk.ask("gesture", drag(&air_base(&former.to_string()), at));
+    assert!(answer["refusal"]["message"].to_string().contains("must stand in state"), "{answer}");
+    desk.make(drag(&air_base(home), at));
+    desk.save();
+    drop(desk);
+    assert_eq!(project.run(&["build.lua", "--locked"]).ok().faults(), [""; 0]);
+    let row = format!("{home};air_base;{}.50;", at.0);
+    assert!(
+        project.read("build/build/map/buildings.txt").lines().any(|line| line.starts_with(&row))
+    );
+}

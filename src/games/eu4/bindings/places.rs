@@ -121,7 +121,7 @@ fn markers(job: &Job, layout: Layout, map: P, chosen: Option<Ref<MovedModels>>) 
 }
 
 fn features(_: &Job) -> Result<Bytes> {
-    Ok(packed(&GameFeatures { menu: moved::menu(), network: None }))
+    Ok(packed(&GameFeatures { menu: moved::menu(), ..GameFeatures::default() }))
 }
 
 pub(super) fn offer(module: Module) -> Module {

@@ -8,9 +8,9 @@ use crate::diagnostic::Result;
 use crate::games::hoi4::features::{Drawn, TABLES, positions, supply};
 use crate::games::hoi4::generate::{Files, kept};
 use crate::games::paradox::bindings::layout::Layout;
-use crate::world::Provinces;
 use crate::world::places::railways::Network;
 use crate::world::places::{GameFeatures, Kind, Places};
+use crate::world::{Politics, Provinces};
 
 userdata!(Drawn as "export.Drawn");
 
@@ -67,6 +67,7 @@ fn describe(
     generated: Ref<Sketch>,
     table: Option<Ref<Places>>,
     drawn: Option<Ref<Drawn>>,
+    politics: Option<Ref<Politics>>,
 ) -> Result<Bytes> {
     let kept = kept_kinds(job, &layout)?;
     layout.with_files(job, |files| {
@@ -77,7 +78,7 @@ fn describe(
         };
         let network = kept.iter().all(|kind| !kind.is_supply()).then_some(network);
         let menu = positions::menu(&positions::buildings(files)?, &kept);
-        Ok(packed(&GameFeatures { menu, network }))
+        Ok(packed(&GameFeatures { menu, network, politics: politics.as_deref().cloned() }))
     })
 }
 
@@ -106,7 +107,7 @@ pub(super) fn offer(module: Module) -> Module {
             write,
         )
         .function(
-            "hoi4_features(layout, supply, places, drawn)",
+            "hoi4_features(layout, supply, places, drawn, politics)",
             "The supply network and the kinds of marker, for the editor in the preview.",
             describe,
         )

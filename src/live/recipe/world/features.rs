@@ -145,7 +145,7 @@ pub(super) fn supply_node(map: &WorldMap, gesture: &Gesture) -> Result<Planned> 
 }
 
 fn label(map: &WorldMap, marker: &Marker) -> String {
-    let holder = marker.model.footing.holder_name(map.parts(), marker.holder);
+    let holder = marker.model.footing.holder_name(map.game_parts(), marker.holder);
     format!("{} of {holder}", marker.model.label())
 }
 
@@ -178,7 +178,7 @@ pub(super) fn position(map: &WorldMap, markers: &[Marker], gesture: &Gesture) ->
     let marker = marker.ok_or_else(|| refusal("there is no such marker"))?;
     let (Marker { model, holder, .. }, to) = (marker, map.end_of(gesture));
     let under = map.province_at(to).ok_or_else(|| refusal("this is not on the map"))?;
-    if let Some(demand) = model.footing.demand(map.parts(), *holder, to) {
+    if let Some(demand) = model.footing.demand(map.game_parts(), *holder, to) {
         let error = refusal(format!("the {} must stand {demand}", model.label()));
         return Err(error.remedy("drop the marker there"));
     }
@@ -211,7 +211,7 @@ pub(super) fn write_supply(
 
 /// Replaces the rows that move a model of the place at `at`.
 pub(super) fn write_position(map: &WorldMap, rows: &mut Rows, at: Pixel, model: &Model, to: Pixel) {
-    let holder = |id: u32| model.footing.holder(map.parts(), id);
+    let holder = |id: u32| model.footing.holder(map.game_parts(), id);
     let (wanted, mut old) = (map.province_at(at).map(holder), Vec::new());
     for row in &map.world.places.features {
         let is_same =

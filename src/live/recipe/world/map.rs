@@ -45,9 +45,11 @@ impl WorldMap {
         Ok(Self { world, values, game, state_of, made_up_state_of })
     }
 
-    pub fn parts(&self) -> Parts<'_> {
+    /// The world as the games group their models. A game whose countries own whole states puts a
+    /// province with another owner in one of that owner's states.
+    pub fn game_parts(&self) -> Parts<'_> {
         let Described { provinces, politics, names, .. } = &self.world;
-        Parts { provinces, politics, names }
+        Parts { provinces, politics: self.game.politics.as_ref().unwrap_or(politics), names }
     }
 
     /// The pixel at which a gesture ends. It may be above or below the map.

@@ -48,11 +48,12 @@ impl EditedWorld {
             map.values.add(listing);
         }
         for bytes in features {
-            let GameFeatures { mut menu, network } =
+            let GameFeatures { mut menu, network, politics } =
                 postcard::from_bytes(bytes).unwrap_or_default();
             menu.retain(|entry| !map.game.menu.contains(entry));
             map.game.menu.extend(menu);
             map.game.network = map.game.network.take().or(network);
+            map.game.politics = map.game.politics.take().or(politics);
         }
         // A kept bitmap may have provinces that the world lacks.
         let count = map.world.provinces.list.len() as u32;
