@@ -50,6 +50,9 @@ pub struct Changes {
     pub regions: Vec<PlaceChange>,
     /// The IDs of the states that have another owner.
     pub new_owners: Vec<u32>,
+    /// After a change of the countries, each that is far from its share: its tag or name, the
+    /// percentage of the land that it has, and the one that its share asks for.
+    pub unmet_shares: Vec<(String, u32, u32)>,
 }
 
 /// Compares places by serial. Each value is the place's ID and a text that describes its shape.
@@ -112,6 +115,7 @@ impl Changes {
         self.states.extend(&other.states);
         self.regions.extend(&other.regions);
         self.new_owners.extend(&other.new_owners);
+        self.unmet_shares.extend(other.unmet_shares.clone());
     }
 
     /// A few sentences for the modder; none if nothing has changed.
@@ -127,12 +131,19 @@ impl Changes {
             (_, true) => Some("All states and regions have other IDs and names."),
             _ => None,
         };
+        let unmet = |(country, held, asked): &(String, u32, u32)| {
+            format!("{country} has {held}% of the land, not {asked}%")
+        };
+        let unmet = listed("not met", self.unmet_shares.iter().map(unmet).collect());
+        let remedy = "The lock keeps the other borders. To draw them all again, run \
+            `icbm-run lock anew RECIPE --stage countries`.";
         let sentences = [
             (raised + sunk > 0).then_some(land),
             has_other_ground.then(|| format!("Ground: changes in the {}.", self.ground.join(", "))),
             renumbered.map(|text| format!("{text} Undo the edit to get the old ones back.")),
             sentence("Provinces", &self.provinces, None),
             sentence("States", &self.states, listed("with another owner", owners)),
+            unmet.map(|text| format!("Shares: {text}. {remedy}")),
             sentence("Regions", &self.regions, None),
             listed("changed", renamed).map(|text| format!("Names: {text}.")),
         ];

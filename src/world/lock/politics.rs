@@ -10,16 +10,19 @@ use super::numbering::{Number, by_id, renumber};
 use super::section::{Rows, damaged};
 use super::stage::{Context, Decision, Stage, digest_of_labels};
 use crate::diagnostic::Result;
-use crate::order::Order;
+use crate::order::{IntoMap, Order};
 use crate::raster::Labels;
 use crate::world::politics::ledger::{Ledger, RegionRecord, StateRecord};
+use crate::world::politics::realms::worths;
 use crate::world::politics::rework::{Edit, rework};
 use crate::world::{
-    self, City, Country, GivenCity, Politics, PoliticsPlan, Provinces, Region, State,
+    self, City, Country, Cover, GivenCity, Politics, PoliticsPlan, Provinces, Region, State,
 };
 
 /// The states are formed anew if other settings change the number of land provinces by this factor.
 const OTHER_COUNT: f64 = 1.3;
+/// A country's share is not met if its size differs from it by this factor, and by over two states.
+const OTHER_SIZE: f64 = 1.25;
 
 /// What the recipe says of a world's politics.
 pub struct PoliticsSources<'a> {
@@ -203,6 +206,32 @@ pub(super) fn numbers(
     numbers
 }
 
+/// The countries that are far from their shares, as [`super::Changes::unmet_shares`] lists them.
+/// The provinces of land must come first. Given borders take no notice of shares.
+fn unmet_shares(stored: &LockedPolitics, provinces: &Provinces) -> Vec<(String, u32, u32)> {
+    let land = &provinces.list[..provinces.list.partition_point(|it| it.cover == Cover::Land)];
+    if land.iter().all(|province| province.given_country != 0) {
+        return Vec::new();
+    }
+    let worth_of = land.iter().map(|province| province.serial).zip(worths(land)).into_map();
+    let (states, mut unmet) = (&stored.ledger.states, Vec::new());
+    let total: f64 = stored.countries.values().map(|row| row.share).sum();
+    for (&serial, row) in &stored.countries {
+        let (mut held, asked) = (0.0, row.share / total);
+        for state in states.values().filter(|state| state.country == serial) {
+            held += state.provinces.iter().filter_map(|serial| worth_of.get(serial)).sum::<f64>();
+        }
+        let (less, more) = (f64::min(held, asked), f64::max(held, asked));
+        if more > less * OTHER_SIZE && more - less > 2.0 / states.len() as f64 {
+            let name = row.tag.clone().or_else(|| row.name.clone());
+            let name = name.unwrap_or_else(|| format!("country {}", row.given + 1));
+            let percent = |fraction: f64| (fraction * 100.0).round() as u32;
+            unmet.push((name, percent(held), percent(asked)));
+        }
+    }
+    unmet
+}
+
 fn reworked(
     stage: &mut Stage,
     (provinces, seed): (&Provinces, u32),
@@ -239,7 +268,9 @@ fn reworked(
         stage.issue(kind)
     })?;
     let known = || std::iter::once(&old).chain(&history);
-    Ok(LockedPolitics {
+    let has_same_shares = old.countries.len() == asked.len()
+        && countries.iter().zip(&asked).all(|(country, row)| country.1 == Some(row.share));
+    let stored = LockedPolitics {
         states: numbers(
             ledger.states.keys().copied().collect(),
             known().map(|stored| &stored.states).collect(),
@@ -250,7 +281,11 @@ fn reworked(
         ),
         countries: countries.iter().map(|country| country.0).zip(asked).collect(),
         ledger,
-    })
+    };
+    if !has_same_shares {
+        stage.changes.unmet_shares = unmet_shares(&stored, provinces);
+    }
+    Ok(stored)
 }
 
 /// The states, regions, countries and cities. `context.after` must hold the provinces.

@@ -1,12 +1,17 @@
-//! Moves whole states between countries, for a country that is new or has another share.
+//! Moves whole states between countries, for a country that is new, removed or has another share.
 
 use super::graph::Graph;
+use crate::order::Order;
 
 /// No country is left with less than this fraction of its target size.
 const LEAST_KEPT: f64 = 0.5;
 /// Land that a conquest cuts off from its capital is taken too, if it is under this fraction of the
 /// conqueror's target size.
 const ENCLAVE: f64 = 0.4;
+/// A country takes vacant states overseas only if this fraction of the world is vacant, and while
+/// it has less than `CONTENT` of its target size.
+const MUCH_VACANT: f64 = 0.2;
+const CONTENT: f64 = 0.9;
 
 /// The states as a graph, with their owners.
 pub(super) struct Realms {
@@ -109,6 +114,68 @@ impl Realms {
             {
                 piece.into_iter().for_each(|state| self.owners[state] = country);
             }
+        }
+    }
+
+    /// Whether the other states of a state's owner stay as connected without it.
+    fn can_spare(&self, state: usize) -> bool {
+        let count = |without: Option<usize>| {
+            let is_kept =
+                |other: usize| self.owners[other] == self.owners[state] && Some(other) != without;
+            self.graph.pieces(|other| is_kept(other).then_some(())).len()
+        };
+        count(Some(state)) <= count(None)
+    }
+
+    /// The `open` state nearest to a country's capital that the country needs more than its owner does.
+    fn next_for(&self, country: usize, sizes: &[f64], open: &[usize]) -> Option<usize> {
+        let heart = self.states_of(country).into_iter().find(|&state| self.is_seat[state])?;
+        let mut states = open.to_vec();
+        // Each such move lowers the sum of size² / target size, so the moves come to an end.
+        states.retain(|&state| {
+            let (owner, half) = (self.owners[state], self.worths[state] / 2.0);
+            (sizes[country] + half) / self.target_sizes[country] + 1e-9
+                < (sizes[owner] - half) / self.target_sizes[owner]
+        });
+        states.order_by_key(|&state| self.apart(state, heart) as u64);
+        states.into_iter().find(|&state| self.can_spare(state))
+    }
+
+    /// Passes the vacant states, which the nearest countries hold for now, to those that are
+    /// furthest below their target sizes. No other state changes hands.
+    pub fn share_out(&mut self, is_vacant: &[bool]) {
+        let mut vacant = Vec::from_iter(0..self.owners.len());
+        vacant.retain(|&state| is_vacant[state] && !self.is_seat[state]);
+        let (is_much, masses) =
+            (self.worth(&vacant) >= MUCH_VACANT, self.graph.pieces(|_| Some(())));
+        loop {
+            let (sizes, mut countries) = (self.sizes(), Vec::from_iter(0..self.target_sizes.len()));
+            let fullness = |country: usize| sizes[country] / self.target_sizes[country];
+            countries.order_by(|&a, &b| fullness(a).total_cmp(&fullness(b)));
+            let by_land = |&country: &usize| {
+                let mut open = vacant.clone();
+                open.retain(|&state| {
+                    self.graph.neighbors[state].iter().any(|&other| self.owners[other] == country)
+                });
+                Some((self.next_for(country, &sizes, &open)?, country))
+            };
+            let by_sea = |&country: &usize| {
+                let mut open = Vec::new();
+                for mass in masses.iter().filter(|_| is_much && fullness(country) < CONTENT) {
+                    if mass.iter().all(|&state| self.owners[state] != country) {
+                        open.extend(
+                            mass.iter()
+                                .copied()
+                                .filter(|state| vacant.binary_search(state).is_ok()),
+                        );
+                    }
+                }
+                Some((self.next_for(country, &sizes, &open)?, country))
+            };
+            let next =
+                countries.iter().find_map(by_land).or_else(|| countries.iter().find_map(by_sea));
+            let Some((state, country)) = next else { return };
+            self.owners[state] = country;
         }
     }
 

@@ -21,6 +21,15 @@ const BLOATED: f64 = 3.0;
 /// Unless a number is asked for, a land mass is a continent if it has this share of all land.
 const CONTINENT: f64 = 0.05;
 
+/// Each land province's fraction of the world. A country's size is judged half by its area, and
+/// half by its number of provinces.
+pub(in crate::world) fn worths(land: &[Province]) -> Vec<f64> {
+    let area: f64 = land.iter().map(|province| f64::from(province.pixels)).sum();
+    let worth =
+        |province: &Province| (f64::from(province.pixels) / area + 1.0 / land.len() as f64) / 2.0;
+    land.iter().map(worth).collect()
+}
+
 /// The owner of each of the `land` provinces, and each owner's first province.
 ///
 /// Capitals are spread by share, and all countries grow at once: quickly over plains, slowly over
@@ -31,10 +40,9 @@ pub(super) fn grow(
     shares: &[f64],
     random: &mut Random,
 ) -> (Vec<usize>, Vec<usize>) {
-    // A country's size is judged half by its area, and half by its number of provinces.
     let area: f64 = land.iter().map(|province| f64::from(province.pixels)).sum();
-    let worth =
-        |&node: &usize| (f64::from(land[node].pixels) / area + 1.0 / land.len() as f64) / 2.0;
+    let worths = worths(land);
+    let worth = |&node: &usize| worths[node];
     let total: f64 = shares.iter().sum();
     let quotas: Vec<_> = shares.iter().map(|share| share / total).collect();
     let mut capitals = graph.spread(&Vec::from_iter(0..land.len()), shares, random);

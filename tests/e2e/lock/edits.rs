@@ -87,6 +87,53 @@ fn a_new_country_takes_whole_states_and_renumbers_nothing() {
 }
 
 #[test]
+fn the_states_of_removed_countries_are_divided_by_the_shares() {
+    let project = project();
+    let four = json!([{ "tag": "AUR" }, { "tag": "BOR" }, { "tag": "CAL" }, { "tag": "DUN" }]);
+    project.write("countries.json", four.to_string());
+    let first = build(&project, &[]);
+    let lock = project.read(super::LOCK);
+    for shares in [[1.0, 2.0], [2.0, 1.0]] {
+        let two =
+            json!([{ "tag": "AUR", "share": shares[0] }, { "tag": "BOR", "share": shares[1] }]);
+        project.write(super::LOCK, &lock).write("countries.json", two.to_string());
+        let world = build(&project, &[]);
+        let held = world.list("states").iter().filter(|state| state["country"] == 1).count();
+        let fraction = held as f64 / world.list("states").len() as f64;
+        assert!((fraction - shares[0] / 3.0).abs() < 0.1, "{shares:?}: {fraction}");
+    }
+    let renamed = json!([{ "tag": "AVA" }, { "tag": "LYO" }]);
+    project.write(super::LOCK, &lock).write("countries.json", renamed.to_string());
+    let second = build(&project, &[]);
+    let mut held = 0;
+    for (old, new) in first.list("states").iter().zip(second.list("states")) {
+        assert_eq!(old["provinces"], new["provinces"]);
+        assert!(old["country"].as_u64() > Some(2) || old["country"] == new["country"]);
+        held += usize::from(new["country"] == 1);
+    }
+    assert!((held as f64 / second.list("states").len() as f64 - 0.5).abs() < 0.1, "{held}");
+}
+
+#[test]
+fn a_share_that_the_lock_cannot_meet_is_reported() {
+    let project = project();
+    // Two equal islands, so neither country has a neighbour to give states to.
+    paint(&project, &[((128, 128, 200), false), ((60, 128, 45), true), ((190, 128, 45), true)]);
+    let mut notes = Vec::new();
+    for share in [1.0, 0.3] {
+        let list = json!([{ "tag": "AUR", "share": share }, { "tag": "BOR" }]);
+        project.write("countries.json", list.to_string());
+        let run = super::run(&project, &[]).ok();
+        notes.push(
+            run.every_finding()
+                .iter()
+                .any(|note| note["message"].to_string().contains("of the land, not 23%")),
+        );
+    }
+    assert_eq!(notes, [false, true]);
+}
+
+#[test]
 fn a_moved_border_changes_only_the_places_along_it() {
     let (project, bulge) = (project(), (80, 112, 14));
     let draw = |is_moved: bool| {

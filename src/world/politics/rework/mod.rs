@@ -10,7 +10,7 @@ use super::conquest::Realms;
 use super::graph::{Graph, NOBODY};
 use super::groups::{Group, complete, free_strays, group_of, nodes_of};
 use super::ledger::{CityRecord, Ledger, StateRecord, members};
-use super::realms::{commonest, nearest};
+use super::realms::{commonest, nearest, worths};
 use super::{of_groups, seat};
 use crate::diagnostic::Result;
 use crate::raster::noise::scatter;
@@ -261,10 +261,8 @@ impl PoliticsRework<'_> {
     }
 
     fn realms(&self) -> Realms {
-        let area: f64 = self.land.iter().map(|province| f64::from(province.pixels)).sum();
-        let worth = |&node: &usize| {
-            (f64::from(self.land[node].pixels) / area + 1.0 / self.land.len() as f64) / 2.0
-        };
+        let worths = worths(self.land);
+        let worth = |&node: &usize| worths[node];
         let owners: Vec<_> = self.states.iter().map(|state| self.owners[state.nodes[0]]).collect();
         let (group_of, mut is_seat) =
             (group_of(&self.states, &self.graph), vec![false; owners.len()]);
@@ -281,6 +279,26 @@ impl PoliticsRework<'_> {
             owners,
             is_seat,
             target_sizes: self.plan.shares.iter().map(|share| share / total).collect(),
+        }
+    }
+
+    fn take_owners(&mut self, realms: Realms) {
+        for (state, owner) in self.states.iter().zip(realms.owners) {
+            state.nodes.iter().for_each(|&node| self.owners[node] = owner);
+        }
+    }
+
+    /// Divides the states of removed countries by the shares of the others.
+    fn share_vacant_states(&mut self) {
+        let is_vacant = |state: &Group| {
+            let old = self.edit.old.states.get(&state.serial);
+            old.is_some_and(|old| self.country(old.country).is_none())
+        };
+        let vacant: Vec<_> = self.states.iter().map(is_vacant).collect();
+        if vacant.contains(&true) {
+            let mut realms = self.realms();
+            realms.share_out(&vacant);
+            self.take_owners(realms);
         }
     }
 
@@ -309,9 +327,7 @@ impl PoliticsRework<'_> {
                 Some(old) if old == share => {}
                 _ => realms.grow(country),
             }
-            for (state, owner) in self.states.iter().zip(realms.owners) {
-                state.nodes.iter().for_each(|&node| self.owners[node] = owner);
-            }
+            self.take_owners(realms);
         }
         Ok(())
     }
@@ -437,6 +453,7 @@ pub(in crate::world) fn rework(
         }
     }
     if !has_borders {
+        work.share_vacant_states();
         work.share_land(cities)?;
     }
 
