@@ -7,7 +7,7 @@ use super::text::{Font, FontFile, Weight};
 use crate::diagnostic::Diagnostic;
 use crate::geo::Point;
 use crate::order::Order;
-use crate::raster::{Color, Image};
+use crate::raster::{Color, Image, Labels};
 
 const INK: Color = Color::rgb(28, 26, 36);
 const HALO: Color = Color([255, 253, 246, 200]);
@@ -20,23 +20,52 @@ const DARK: u8 = 128;
 /// Font sizes, in pen widths.
 const CAPTION_SIZE: f32 = 23.0;
 const CITY_SIZE: f32 = 14.0;
+/// The sizes that the name of a territory may have, each with the largest fraction of the
+/// territory that the name may cover.
+const HOME_SIZES: [(f32, f32); 4] = [(CAPTION_SIZE, 0.3), (18.0, 0.35), (14.0, 0.45), (11.0, 1.0)];
+const OUTLYING_SIZES: [(f32, f32); 2] = [(14.0, 0.12), (11.0, 0.16)];
+/// Smaller letters, in pixels, are not legible.
+const SMALLEST_LETTERS: f32 = 11.0;
 /// The clear space round a city's name, in pen widths, which keeps crowded countries readable.
 const NAME_MARGIN: f32 = 3.0;
 
+/// A connected piece of a country, on which its name must lie.
+#[derive(Clone, Copy)]
+pub(crate) struct Territory<'a> {
+    /// The pieces of all countries. Water is 0.
+    pub pieces: &'a Labels,
+    pub label: u32,
+    /// Its fraction of the map.
+    pub area: f32,
+    /// Whether the capital is elsewhere. The name is then smaller, and in brackets.
+    pub is_outlying: bool,
+}
+
 /// The name of a country or other large area.
-#[derive(Clone, Debug)]
-pub(crate) struct Caption {
+#[derive(Clone)]
+pub(crate) struct Caption<'a> {
     /// One or more lines.
     pub text: String,
     /// The preferred position of its centre. It may move a little to avoid cities.
     pub at: Point,
+    /// With a territory, the name is made to fit it, or else left out.
+    pub territory: Option<Territory<'a>>,
 }
 
-impl Caption {
+impl Caption<'_> {
     /// A caption at a place.
     pub fn new(text: String, at: Point) -> Self {
-        Self { text, at }
+        Self { text, at, territory: None }
     }
+}
+
+/// A text on one line, and on two if it has a space to break at.
+fn line_breaks(text: &str) -> Vec<String> {
+    let spaces = text.match_indices(' ').map(|space| space.0);
+    let middle = spaces.min_by_key(|&at| (2 * at + 1).abs_diff(text.len()));
+    let mut forms = vec![text.to_owned()];
+    forms.extend(middle.map(|at| format!("{}\n{}", &text[..at], &text[at + 1..])));
+    forms
 }
 
 /// A city to mark.
@@ -142,6 +171,95 @@ impl Layout {
         }
     }
 
+    /// The fractions of a box that lie on a territory, and on other territories.
+    fn cover(
+        &self,
+        LabelBox((x, y), (width, height)): LabelBox,
+        territory: Territory,
+    ) -> (f32, f32) {
+        let (size, mut inside, mut foreign) = (self.canvas.size, 0.0, 0.0);
+        for down in -1..=1_i8 {
+            for across in -5..=5_i8 {
+                let x = (x + width * f32::from(across) / 10.0) / size.width as f32;
+                let y = (y + height * f32::from(down) / 2.5) / size.height as f32;
+                match territory.pieces.at(Point::new(x.into(), y.into())) {
+                    0 => {}
+                    label if label == territory.label => inside += 1.0,
+                    _ => foreign += 1.0,
+                }
+            }
+        }
+        (inside / 33.0, foreign / 33.0)
+    }
+
+    /// The best box of this extent on a territory, near `at` and clear of the leading cities.
+    /// With `is_tight`, it may reach further over the sea and the neighbours.
+    fn room_on(
+        &self,
+        (at, territory): (Point, Territory),
+        extent: (f32, f32),
+        is_tight: bool,
+        leading: &[&Town],
+    ) -> Option<LabelBox> {
+        let (least_inside, most_foreign) = if is_tight { (0.4, 0.25) } else { (0.7, 0.1) };
+        let step = (territory.area * self.canvas.size.pixels() as f32).sqrt() / 14.0;
+        let ((x, y), mut best) = (self.canvas.place(at), (f32::MAX, None));
+        for down in -12..=12_i8 {
+            for across in -12..=12_i8 {
+                let (across, down) = (f32::from(across), f32::from(down));
+                let area = LabelBox((x + across * step, y + down * step), extent);
+                let distance = (across * across + down * down) / 100.0;
+                if distance >= best.0 || !self.fits(area.padded(NAME_MARGIN * self.pen)) {
+                    continue;
+                }
+                let (inside, foreign) = self.cover(area, territory);
+                if inside < least_inside || foreign > most_foreign {
+                    continue;
+                }
+                let dot = (CITY_SIZE * self.pen, CITY_SIZE * self.pen);
+                let is_hidden =
+                    |town: &&&Town| area.overlaps(LabelBox(self.canvas.place(town.at), dot));
+                let hidden = leading.iter().filter(is_hidden).count() as f32;
+                let cost = distance + (1.0 - inside) + 3.0 * foreign + 0.5 * hidden;
+                if cost < best.0 {
+                    best = (cost, Some(area));
+                }
+            }
+        }
+        best.1
+    }
+
+    /// Writes a country's name on one of its territories, as large as it fits.
+    fn fitted_caption(
+        &mut self,
+        caption: &Caption,
+        territory: Territory,
+        file: Option<&FontFile>,
+        leading: &[&Town],
+    ) {
+        let (text, sizes) = match territory.is_outlying {
+            true => (format!("({})", caption.text.to_uppercase()), &OUTLYING_SIZES[..]),
+            false => (caption.text.to_uppercase(), &HOME_SIZES[..]),
+        };
+        let pixels = territory.area * self.canvas.size.pixels() as f32;
+        for &(size, most_covered) in sizes {
+            let letters = (size * self.pen).max(SMALLEST_LETTERS);
+            let font = Font::new(Weight::Heavy, letters, 0.16 * size / CAPTION_SIZE);
+            let font = font.preferring(file.cloned());
+            for text in line_breaks(&text) {
+                let extent = font.measure(&text);
+                if extent.0 * extent.1 > pixels * most_covered || !font.can_write(&text) {
+                    continue;
+                }
+                let (place, is_tight) = ((caption.at, territory), most_covered >= 1.0);
+                if let Some(area) = self.room_on(place, extent, is_tight, leading) {
+                    let glow = 1.6 + 2.0 * size / CAPTION_SIZE;
+                    return self.write(&font, &text, area, (LIGHT_INK, DARK_HALO), glow);
+                }
+            }
+        }
+    }
+
     /// The box of a city's dot, or `None` if there is no room for it.
     fn dot_area(&self, town: &Town, largest: f64) -> Option<LabelBox> {
         let share = (town.population / largest).clamp(0.0, 1.0).sqrt() as f32;
@@ -221,7 +339,11 @@ pub(crate) fn annotate(
     let order = by_prominence(towns, &layout.canvas, names);
     let heavy = Font::new(Weight::Heavy, CAPTION_SIZE * pen, 0.16).preferring(file.clone());
     for caption in captions {
-        layout.caption(caption, &heavy, &order[..order.len().min(names / 2)]);
+        let leading = &order[..order.len().min(names / 2)];
+        match caption.territory {
+            Some(territory) => layout.fitted_caption(caption, territory, file.as_ref(), leading),
+            None => layout.caption(caption, &heavy, leading),
+        }
     }
     let font = Font::new(Weight::Semibold, CITY_SIZE * pen, 0.01).preferring(file);
     let leading = &order[..order.len().min(names)];
@@ -230,7 +352,12 @@ pub(crate) fn annotate(
             layout.name(town, dot, &font, &leading[number + 1..]);
         }
     }
-    let mut texts: Vec<&str> = captions.iter().map(|caption| caption.text.as_str()).collect();
+    let mut texts: Vec<&str> = Vec::new();
+    for caption in captions {
+        if caption.territory.is_none_or(|territory| !territory.is_outlying) {
+            texts.push(&caption.text);
+        }
+    }
     texts.extend(leading.iter().map(|town| town.name.as_str()));
     let warnings = font.warnings(&texts);
     for town in order {

@@ -9,6 +9,6 @@ pub(crate) mod relief;
 pub(crate) mod sketch;
 mod text;
 
-pub(crate) use annotate::{Caption, Town, annotate};
+pub(crate) use annotate::{Caption, Territory, Town, annotate};
 pub(crate) use political::Political;
 pub(crate) use text::{Font, FontFile, Weight};

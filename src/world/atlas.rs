@@ -9,11 +9,8 @@ use crate::order::Order;
 use crate::raster::{Color, Heights, Image, Labels, Mask, overlaps};
 use crate::view::canvas::{Canvas, scale_for};
 use crate::view::relief::{Relief, SHADOW, SUNLIGHT, sea_color};
-use crate::view::{Caption, FontFile, Town, annotate};
+use crate::view::{Caption, FontFile, Territory, Town, annotate};
 
-/// A country is named if its area in the picture exceeds this many pixels times the square of its
-/// name's length.
-const LETTER_ROOM: usize = 100;
 /// The area of the picture, in pixels, for each city that is named.
 const TOWN_ROOM: usize = 26_000;
 
@@ -192,17 +189,24 @@ pub fn atlas(
         nodes.iter().map(|&node| provinces.list[node].pixels as usize).sum::<usize>()
     };
     pieces.order_by_key(|piece| std::cmp::Reverse(area(piece)));
-    let (mut captions, mut is_named) = (Vec::new(), vec![false; names.countries.len()]);
-    for piece in &pieces {
+    let mut label_of = vec![0; holders.len()];
+    for (label, piece) in (1..).zip(&pieces) {
+        piece.iter().for_each(|&node| label_of[node + 1] = label);
+    }
+    let (labels, mut captions) = (provinces.ids.map(|id| label_of[id as usize]), Vec::new());
+    for (label, piece) in (1..).zip(&pieces) {
         let heart = graph.heart(piece);
         let Some((country, _)) = holders[heart + 1] else { continue };
-        let name = &names.countries[country].name;
-        let has_room =
-            area(piece) * room / map.pixels() > LETTER_ROOM * name.chars().count().max(7).pow(2);
-        if has_room && !std::mem::replace(&mut is_named[country], true) {
-            let (x, y) = provinces.list[heart].center;
-            captions.push(Caption::new(name.clone(), map.center(x, y)));
-        }
+        let capital = politics.seat(politics.countries[country].capital);
+        let (x, y) = provinces.list[heart].center;
+        let territory = Territory {
+            pieces: &labels,
+            label,
+            area: area(piece) as f32 / map.pixels() as f32,
+            is_outlying: label_of[capital as usize] != label,
+        };
+        let text = names.countries[country].name.clone();
+        captions.push(Caption { text, at: map.center(x, y), territory: Some(territory) });
     }
     let capitals: Vec<_> =
         politics.countries.iter().map(|country| politics.states[country.capital].capital).collect();

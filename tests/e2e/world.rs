@@ -121,3 +121,30 @@ fn the_repair_of_dithered_land_ends() {
     build(0).finding("WORLD_LAND_TOO_SMALL");
     build(40).ok();
 }
+
+#[test]
+fn the_atlas_names_a_country_where_its_capital_is() {
+    let project = Project::new();
+    let recipe = r#"
+local function box(left, top, right, bottom)
+  return { { left, top }, { right, top }, { right, bottom }, { left, bottom } }
+end
+local world = require("world").declare {
+  width = 512, height = 256, lock = false,
+  land = { polygons = { box(20, 100, 100, 160), box(200, 30, 480, 220) } },
+  countries = { { tag = "AUR", name = option("name", "") } },
+  cities = { { name = "Home", x = 30, y = 105, population = 1000, capital = true, country = "AUR" } },
+}
+step("atlas", { world.atlas }, function(picture) out.write("atlas.png", picture:png()) end)
+"#;
+    project.write("build.lua", recipe);
+    let [first, second] = ["name=Aurelia", "name=Borealis"].map(|name| {
+        project.run(&["build.lua", "--out", "out", "--set", name]).ok();
+        image::open(project.path("out/atlas.png")).unwrap().into_rgb8()
+    });
+    let has_name = |columns: std::ops::Range<u32>| {
+        let mut pixels = first.enumerate_pixels().filter(|pixel| columns.contains(&pixel.0));
+        pixels.any(|(x, y, color)| second.get_pixel(x, y) != color)
+    };
+    assert_eq!([20..100, 110..200, 200..480].map(has_name), [true, false, true]);
+}
