@@ -184,6 +184,7 @@ local function conversion(build, source, given, tuning)
     title = given.name, provinces = given.province_names, keys = given.names, peoples = peoples,
     made_up = part("province_names", { world.names }, function(all) return all:lists().provinces end),
     groups = part("texts", { world.politics, world.names, source.keys }, parts.texts),
+    checked = places.check_names(world, assert(build.given.prefix), core.check_name_tables),
   }
   build:add("localisation", { provinces, owners, names, steps.trade, steps.definitions }, function(layout, map, ...)
     local countries, all = ...

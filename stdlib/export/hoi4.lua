@@ -111,6 +111,7 @@ local function declare(given, shared)
   parts.holdings = step(given.prefix .. ".holdings", held, core.hoi4_holdings)
   places.list(given.world, given.prefix, { parts.economy, world.places }, core.hoi4_list)
   local guarded = guard.kept(world, given.prefix, "hoi4", build.layout, core.hoi4_follow_ids)
+  local named = places.check_names(given.world, given.prefix, core.hoi4_check_name_tables)
 
   local overlaid = {}
   for _, stage in ipairs(core.hoi4_stages()) do
@@ -121,7 +122,7 @@ local function declare(given, shared)
     for position, name in ipairs(stage.after) do
       earlier[position] = build.steps[name]
     end
-    local needs = { stage.name, needed, earlier, guarded }
+    local needs = { stage.name, needed, earlier, { guarded, needed.names and named } }
     overlaid[stage.name] = features.stages[stage.name] and needs
     if not (world.places and overlaid[stage.name]) then
       build:add(stage.name, needs, function(layout, name, values) core.hoi4_write(layout, name, values) end)

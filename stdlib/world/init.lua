@@ -142,6 +142,7 @@ world.biomes = core.biomes()
 ---@field politics Step `world.Politics`
 ---@field names Step Gives the names of the places as a `world.Names`.
 ---@field lock world.Lock For the exporters.
+---@field given_names { tables: string[], encoding?: string, rename?: table<string, string>|Step } For the exporters.
 ---@field changes? Step What the last edit changed, if the world has a lock. See docs/reference/world-lock.md.
 ---@field prefix string What the names of its steps begin with.
 ---@field religions eu4.Religion[] Those that the recipe defines.

@@ -116,6 +116,18 @@ function places.list(world, prefix, needs, list)
   step(name, settings.merge(needs, options), function(...) out.write(path, list(...)) end)
 end
 
+---Declares the step that refuses a name at its row, if the world takes names from tables.
+---@param world world.World
+---@param prefix string The prefix of an exporter.
+---@param check fun(names: world.Names, paths: string[], encoding?: string) The game's check.
+---@return Step?
+function places.check_names(world, prefix, check)
+  local given = world.given_names
+  if #given.tables > 0 then
+    return step(prefix .. ".name_tables", { world.names, given.tables, given.encoding }, check)
+  end
+end
+
 ---Declares a step with which a game describes its railways or its models to the editor in the preview.
 ---@param name string It ends in `.for_tools` or in `.for_markers`.
 ---@param needs table
@@ -155,6 +167,11 @@ end
 ---@param lists table The rows of `countries` and `districts`, and `rename`; or steps that give them.
 function places.declare(world, given, add, lists)
   world.prefix, world.religions = given.prefix, given.religions or {}
+  local tables = {}
+  for _, name in ipairs { "countries", "districts", "cities", "waters", "towns" } do
+    tables[#tables + 1] = type(given[name]) == "string" and given[name] or nil
+  end
+  world.given_names = { tables = tables, encoding = given.encoding, rename = lists.rename }
   if given.cultures or may_choose(lists.countries) then
     local texts = { countries = lists.countries, districts = lists.districts, rename = lists.rename }
     world.names = add("languages", { parts_of(world), world.seed, given.cultures or {}, texts }, chosen_names)

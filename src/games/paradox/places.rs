@@ -35,7 +35,9 @@ pub(crate) fn defined(
 
 /// Refuses the names of places that a localisation file cannot hold.
 pub(crate) fn check_names(places: &Places, findings: &mut Vec<Diagnostic>) {
-    for (_, given) in places.cells().filter(|cell| cell.0 == "name") {
+    let groups = places.regions.values().chain(places.countries.values()).flatten();
+    let is_name = |heading: &str| ["name", "adjective"].contains(&heading);
+    for (_, given) in places.cells().chain(groups).filter(|cell| is_name(cell.0.as_str())) {
         let error = given.setting.word().and_then(|name| quoted(name).err());
         findings.extend(error.map(|error| places.at(given.line, error)));
     }

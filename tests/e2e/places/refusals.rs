@@ -83,6 +83,9 @@ fn a_wrong_row_is_an_error_at_its_line() {
         (of_state("building:infrastructure=6"), hoi4, "TABLE_VALUE", "from 0 to 5"),
         (of_state("cores=AUX"), hoi4, "NAME_UNDEFINED", "did you mean `AUR`?"),
         (of_state("name=[Root.GetName]"), hoi4, "MAP_FIELD_TEXT_INVALID", "markup"),
+        ("kind=region|at=60,100|name=A$x$".into(), hoi4, "MAP_FIELD_TEXT_INVALID", "markup"),
+        ("kind=country|owner=AUR|name=A$x$".into(), eu4, "MAP_FIELD_TEXT_INVALID", "markup"),
+        ("kind=country|owner=AUR|adjective=§A".into(), hoi4, "MAP_FIELD_TEXT_INVALID", "markup"),
         (
             format!("kind=province|id={inland}|building:naval_base=1"),
             hoi4,
@@ -142,4 +145,17 @@ fn a_wrong_row_is_an_error_at_its_line() {
         world.build("", &["eu4.owners"]).finding("NAME_UNDEFINED")["remedy"],
         "did you mean `sunni`?"
     );
+}
+
+#[test]
+fn markup_in_another_table_is_an_error_at_its_row() {
+    let recipe = WORLD.replace("  places =", "  cities = \"cities.csv\",\n  places =");
+    let project = crate::support::Project::new();
+    project.write("build.lua", recipe).write("SRC/places.csv", "");
+    project.write("cities.csv", "name,x,y,population\nAsh,60,60,9000\nT$x$,180,100,50000\n");
+    for step in ["hoi4.countries", "eu4.localisation"] {
+        let run = project.run(&["build.lua", step]);
+        let found = run.finding("MAP_FIELD_TEXT_INVALID");
+        assert_eq!((&found["file"], &found["line"]), (&"cities.csv".into(), &3.into()), "{step}");
+    }
 }

@@ -13,6 +13,7 @@ use crate::games::eu4::generate::conversion::places::{self, Historian};
 use crate::games::eu4::generate::moved;
 use crate::games::eu4::generate::places::placed;
 use crate::games::paradox::bindings::layout::Layout;
+use crate::games::paradox::bindings::names::check_name_tables;
 use crate::raster::Color;
 use crate::world::places::{GameFeatures, Places};
 use crate::world::{Names, Politics};
@@ -126,6 +127,7 @@ fn features(_: &Job) -> Result<Bytes> {
 
 pub(super) fn offer(module: Module) -> Module {
     module
+        .function("check_name_tables(names, paths, encoding)", "Refuses, at its row in one of these tables, a name that the game would take for markup.", check_name_tables)
         .function("peoples(layout, names, religions)", "Writes a world's cultures and these religions. Gives their English names by key.", write_peoples)
         .function("known_countries(layout, countries, goods, religions)", "The countries, once their cultures, religions, governments and technology groups, and these goods and religions, are known to be defined.", spell)
         .function("given_wasteland(places)", "For each province of which a table of places decides it, whether it is wasteland.",

@@ -6,6 +6,7 @@ use crate::diagnostic::Result;
 use crate::games::hoi4::generate::places::{self, Details, Editor, Known};
 use crate::games::hoi4::generate::{Economy, EconomyPlan};
 use crate::games::paradox::bindings::layout::Layout;
+use crate::games::paradox::bindings::names::check_name_tables;
 use crate::world::Politics;
 use crate::world::places::Places;
 
@@ -36,6 +37,7 @@ fn list(_: &Job, economy: Plain<Economy>, table: Option<Ref<Places>>) -> Result<
 
 pub(super) fn offer(module: Module) -> Module {
     module
+        .function("hoi4_check_name_tables(names, paths, encoding)", "Refuses, at its row in one of these tables, a name that the game would take for markup.", check_name_tables)
         .function(
             "hoi4_check_tuning(layout, tuning)",
             "Refuses a category, a resource or a building that neither the game nor the mod defines.",

@@ -2,6 +2,7 @@
 
 pub(crate) mod layout;
 pub(crate) mod loaded;
+pub(crate) mod names;
 pub(crate) mod reports;
 mod script_edits;
 mod settings;

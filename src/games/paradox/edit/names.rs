@@ -28,7 +28,8 @@ pub(crate) fn quoted(text: &str) -> Result<String> {
         |open, close| text.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
     if text.contains(['§', '£']) || encloses('$', '$') || encloses('[', ']') {
         let message = format!("the game would take part of the name {text:?} for markup");
-        return Err(codes::FIELD_TEXT_INVALID.say(message).remedy("leave out §, £, $…$ and […]"));
+        let error = codes::FIELD_TEXT_INVALID.say(message).blaming_value(&text);
+        return Err(error.remedy("leave out §, £, $…$ and […]"));
     }
     Ok(format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"")))
 }
