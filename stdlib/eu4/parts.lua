@@ -174,4 +174,24 @@ function parts.texts(politics, names, keys)
   return texts
 end
 
+---The sea regions that the modder has named, and that have no key in the game.
+---@param world { politics: world.Politics, names: world.Names, made_up: world.Names, rename?: table<string, string> }
+---@param keys eu4.Keys
+---@return { names: string[], provinces: integer[][] }
+function parts.named_seas(world, keys)
+  local names, made_up, is_chosen = world.names:lists().regions, world.made_up:lists().regions, {}
+  for _, name in pairs(world.rename or {}) do
+    is_chosen[name] = true
+  end
+  local seas = { names = {}, provinces = {} }
+  for number, region in ipairs(world.politics:regions()) do
+    local name = names[number]
+    if region.sea and not keys.regions[number] and (name ~= made_up[number] or is_chosen[name]) then
+      table.insert(seas.names, name)
+      table.insert(seas.provinces, region.provinces)
+    end
+  end
+  return seas
+end
+
 return parts

@@ -139,6 +139,23 @@ local function texts(build, source, given, chosen)
   build:add("groups", { provinces, source.groups, source.memory }, core.groups)
 end
 
+---The game groups the sea differently from the world, so each named sea region lends its name to the
+---group that is most like it. Returns the English text by localisation key.
+local function sea_texts(layout, seas)
+  local keys, all = #seas.names > 0 and core.counterparts(layout, seas.provinces) or {}, {}
+  for number, name in ipairs(seas.names) do
+    if keys[number] then
+      all[keys[number]] = name
+    else
+      log.warning {
+        code = "PLACE_NOT_APPLIED", remedy = "name fewer of the sea regions there, or make them larger",
+        message = ("the sea region `%s` is not named in this game, since its areas have other names"):format(name),
+      }
+    end
+  end
+  return all
+end
+
 ---The steps that make what a total conversion needs beside `map/`.
 ---@param build mod.Build
 ---@param source eu4.Source
@@ -180,7 +197,12 @@ local function conversion(build, source, given, tuning)
   build:add("trade", { provinces, owners, choices }, function(layout, map, countries, chosen)
     core.trade(layout, map, countries, chosen.memory, chosen.histories)
   end)
+  local naming = {
+    politics = world.politics, names = world.names, made_up = world.made_up.names, rename = world.given_names.rename,
+  }
+  local seas = part("named_seas", { naming, source.keys }, parts.named_seas)
   local names = {
+    seas = part("sea_texts", { build.layout, seas, steps.groups }, sea_texts),
     title = given.name, provinces = given.province_names, keys = given.names, peoples = peoples,
     made_up = part("province_names", { world.names }, function(all) return all:lists().provinces end),
     groups = part("texts", { world.politics, world.names, source.keys }, parts.texts),
@@ -188,7 +210,7 @@ local function conversion(build, source, given, tuning)
   }
   build:add("localisation", { provinces, owners, names, steps.trade, steps.definitions }, function(layout, map, ...)
     local countries, all = ...
-    local keys = settings.merge(all.peoples, all.groups, all.keys)
+    local keys = settings.merge(all.peoples, all.groups, all.seas, all.keys)
     local options = { title = all.title, provinces = all.provinces, made_up = all.made_up, keys = keys }
     core.localisation(layout, map, countries, options)
   end)

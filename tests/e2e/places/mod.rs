@@ -453,3 +453,19 @@ fn countries_choose_their_names_and_a_recipe_defines_peoples() {
         "did you mean `finnic`?"
     );
 }
+
+#[test]
+fn a_named_sea_region_names_the_sea_around_it_in_eu4() {
+    let world = World::new(WORLD);
+    let rows = "kind,x,y,name\nregion,5,5,Mare Primum\nregion,200,240,Mare Secundum\n";
+    assert_eq!(world.build(rows, &["eu4.localisation"]).ok().faults(), [""; 0]);
+    let texts = world.project.read("out/eu4/localisation/replace/map_names_l_english.yml");
+    for name in ["Mare Primum", "Mare Secundum"] {
+        let ending = format!("_name:0 \"{name}\"");
+        let key = texts.lines().find_map(|line| line.trim().strip_suffix(&ending)).expect(name);
+        assert!(
+            key.starts_with('p') && (key.ends_with("_region") || key.ends_with("_area")),
+            "{key}"
+        );
+    }
+}
