@@ -22,6 +22,13 @@ pub(crate) fn middle(points: impl Iterator<Item = (f64, f64)> + Clone, width: f6
     ((first.0 + sum.0 / count).rem_euclid(width), first.1 + sum.1 / count)
 }
 
+/// The four pixels that share an edge with a pixel. At the top or left edge, the coordinate wraps
+/// to `u32::MAX`.
+#[inline]
+pub(crate) fn beside((x, y): (u32, u32)) -> [(u32, u32); 4] {
+    [(x.wrapping_add(1), y), (x, y.wrapping_add(1)), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))]
+}
+
 /// The connected components of the `wanted` nodes. Each starts with its lowest node.
 pub(crate) fn components<'a>(
     count: usize,

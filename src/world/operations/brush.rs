@@ -7,26 +7,20 @@ use super::plan::refused;
 use crate::diagnostic::Result;
 use crate::order::Order;
 use crate::raster::brush::Stroke;
+use crate::raster::cluster::beside;
+use crate::raster::{Mask, Surface};
 use crate::world::land::LEAST_PIXELS;
 use crate::world::provinces::surgery::{describe_like, flaw, spans_of};
 use crate::world::{Cover, Province, Scene};
 
 type Pixel = (u32, u32);
 
-fn beside((x, y): Pixel) -> [Pixel; 4] {
-    [(x.wrapping_sub(1), y), (x + 1, y), (x, y.wrapping_sub(1)), (x, y + 1)]
-}
-
-/// The connected parts of some pixels, the largest first.
-fn pieces(mut left: BTreeSet<Pixel>) -> Vec<Vec<Pixel>> {
-    let mut pieces = Vec::new();
-    while let Some(first) = left.pop_first() {
-        let (mut piece, mut done) = (vec![first], 0);
-        while let Some(&pixel) = piece.get(done) {
-            piece.extend(beside(pixel).into_iter().filter(|next| left.remove(next)));
-            done += 1;
-        }
-        pieces.push(piece);
+/// The connected parts of a mask, the largest first.
+fn pieces(mask: &Mask) -> Vec<Vec<Pixel>> {
+    let (labels, list) = mask.pieces(Surface::Flat);
+    let mut pieces: Vec<Vec<Pixel>> = vec![Vec::new(); list.len()];
+    for (y, from, to, label) in labels.all_spans().filter(|span| span.3 != 0) {
+        pieces[label as usize - 1].extend((from..to).map(|x| (x, y)));
     }
     pieces.order_by_key(|piece| std::cmp::Reverse(piece.len()));
     pieces
@@ -47,12 +41,8 @@ impl Painter<'_> {
         self.draft.provinces[&self.serial(pixel)].cover
     }
 
-    fn pixels_of(&self, serial: u32) -> BTreeSet<Pixel> {
-        let mut pixels = BTreeSet::new();
-        for (y, from, to) in spans_of(&self.draft.labels, serial) {
-            pixels.extend((from..to).map(|x| (x, y)));
-        }
-        pixels
+    fn pixels_of(&self, serial: u32) -> Mask {
+        self.draft.labels.mask(|label| label == serial)
     }
 
     fn give(&mut self, pixel @ (x, y): Pixel, serial: u32) {
@@ -70,16 +60,13 @@ impl Painter<'_> {
             (Vec::from_iter(along.iter().map(middle)), f64::from(width) - 0.01);
         let mask = Stroke::on_map(&points, diameter, size, false).mask(size);
         let held = self.pixels_of(taker);
-        let mut all = held.clone();
-        for y in 0..size.height {
-            for (from, to) in mask.spans(y) {
-                all.extend((from..to).map(|x| (x, y)).filter(|&pixel| self.cover(pixel) == cover));
-            }
-        }
-        let is_over_others = all.len() > held.len();
-        for piece in pieces(all) {
-            if piece.iter().any(|pixel| held.contains(pixel)) {
-                for pixel in piece.into_iter().filter(|pixel| !held.contains(pixel)) {
+        let (provinces, labels) = (&self.draft.provinces, &self.draft.labels);
+        let has_cover = |serial: u32| provinces.get(&serial).is_some_and(|it| it.cover == cover);
+        let all = mask.intersect(&labels.mask(has_cover))?.union(&held)?;
+        let is_over_others = all != held;
+        for piece in pieces(&all) {
+            if piece.iter().any(|&(x, y)| held.get(x, y)) {
+                for pixel in piece.into_iter().filter(|&(x, y)| !held.get(x, y)) {
                     self.give(pixel, taker);
                 }
             }
@@ -98,7 +85,7 @@ impl Painter<'_> {
     fn take_scraps(&mut self, taker: u32) -> Result<()> {
         for donor in BTreeSet::from_iter(self.former.values().copied()) {
             let (x, y) = self.draft.provinces[&donor].center;
-            let mut parts = pieces(self.pixels_of(donor)).into_iter();
+            let mut parts = pieces(&self.pixels_of(donor)).into_iter();
             if parts.next().is_none() {
                 let message = format!("the stroke covers the whole province at {x},{y}");
                 return Err(refused(message, "merge the two provinces instead"));
@@ -142,8 +129,8 @@ impl Painter<'_> {
                 continue;
             }
             self.give(pixel, taker);
-            let rest = self.pixels_of(donor);
-            let is_sound = rest.len() >= LEAST_PIXELS as usize && pieces(rest).len() == 1;
+            let rest = pieces(&self.pixels_of(donor));
+            let is_sound = rest.len() == 1 && rest[0].len() >= LEAST_PIXELS as usize;
             if is_sound && self.corners_at(pixel).is_empty() {
                 return;
             }

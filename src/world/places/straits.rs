@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::model::{Parts, Strait};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::raster::cluster::beside;
 use crate::world::{Cover, Provinces};
 
 /// The most pixels that a strait crosses. The games' checks take a longer one for a mistake.
@@ -35,8 +36,7 @@ fn shore(provinces: &Provinces, id: u32) -> Vec<(u32, u32)> {
     };
     for (y, start, end, _) in ids.all_spans().filter(|span| span.3 == id) {
         for x in start..end {
-            let around = [(x.wrapping_sub(1), y), (x + 1, y), (x, y.wrapping_sub(1)), (x, y + 1)];
-            if around.iter().any(is_sea) {
+            if beside((x, y)).iter().any(is_sea) {
                 pixels.push((x, y));
             }
         }

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use repaint::Dab;
 
+pub(crate) use crate::raster::cluster::beside;
+
 use crate::parallel;
 use crate::raster::bmp::Bmp;
 use crate::raster::{Labels, Run, Size, common_prefix, push_run};
@@ -19,12 +21,6 @@ pub(crate) const MAX_STRAY_COLORS: usize = 1000;
 
 /// A column from the left and a row from the top.
 pub(crate) type Pixel = (u32, u32);
-
-/// The four pixels that share an edge with a pixel. At the top or left edge, the coordinate wraps
-/// to `u32::MAX`.
-pub(crate) fn beside((x, y): Pixel) -> [Pixel; 4] {
-    [(x.wrapping_add(1), y), (x, y.wrapping_add(1)), (x.wrapping_sub(1), y), (x, y.wrapping_sub(1))]
-}
 
 /// The square of the distance between two pixels. It ignores the seam.
 #[inline]
