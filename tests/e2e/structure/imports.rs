@@ -33,8 +33,6 @@ const KNOWN_CIRCLES: &[&str] = &[
     "src/raster: decode geotiff heights image labels mask pieces",
     // A new world is placed by a draft, and a draft can make a new world.
     "src/games/hoi4: generate rewrite",
-    // The draft holds what the operations on positions keep between their steps.
-    "src/games/hoi4/rewrite: draft links positions renumber states supply topics",
 ];
 
 /// A module or an item, as the names that lead to it from the top of the crate.

@@ -1,17 +1,28 @@
 //! The HOI4 methods of a draft, which find records and edit the blocks and rows that hold them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::codes;
-use super::positions::{Buildings, Handovers};
 use crate::diagnostic::{Diagnostic, Result, Rule};
 use crate::games::hoi4::model::{Entity, Map, Province, State};
+use crate::games::hoi4::read::buildings::Buildings;
 pub(super) use crate::games::paradox::edit::surgery::geometry;
 use crate::games::paradox::edit::{MapDraft, Splices};
 use crate::games::paradox::{Document, FileId, Item};
 
 pub(crate) type Draft<'a> = MapDraft<'a, Map>;
+
+/// The land that moved between states in one operation. `buildings.txt` is long, so it is updated
+/// only once, at the end.
+#[derive(Clone, Default)]
+pub(super) struct Handovers {
+    /// The new state of each moved row, by the row's index.
+    pub rows: BTreeMap<usize, u32>,
+    /// The state that each merged state has joined.
+    pub merged: BTreeMap<u32, u32>,
+    pub states: BTreeSet<u32>,
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Scratch {

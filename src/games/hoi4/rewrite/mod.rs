@@ -78,7 +78,7 @@ operations! { Map, by_type;
     renumber_map_entity renumber::Renumber []: "Changes or swaps an ID, wherever it is written.";
     remap_map_references scripts::Remap []: "Points the scripts that name some IDs at their successors.";
     regenerate_map_positions positions::Regenerate [Shapes]: "Places buildings, units and weather from the shapes of the provinces.";
-    rebuild_supply supply::Rebuild [Shapes, States, Adjacencies, Remade(supply::RAILWAYS), Remade(supply::NODES)]: "Gives states a supply node, and a railway to their country's hub.";
+    rebuild_supply supply::Rebuild [Shapes, States, Adjacencies, Remade(topics::RAILWAYS), Remade(topics::NODES)]: "Gives states a supply node, and a railway to their country's hub.";
     add_normal_adjacency provinces::Join [Shapes, Buildings, Units]: "Repaints pixels so that two provinces touch.";
     remove_normal_adjacency provinces::Part [Shapes, Buildings, Units]: "Repaints pixels so that two provinces no longer touch.";
     add_adjacency links::AddAdjacency [Definitions, Adjacencies]: "Adds a strait, a canal or a closed border.";

@@ -8,14 +8,13 @@ use serde::Deserialize;
 
 use super::draft::{geometry, list, state};
 use super::links::route;
+use super::topics::{NODES, RAILWAYS};
 use super::{Draft, Operation, codes};
 use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::model::{Kind, Map, State};
 use crate::games::paradox::edit::codes::REQUEST_INVALID;
 use crate::order::Order;
 
-pub(super) const NODES: &str = "map/supply_nodes.txt";
-pub(super) const RAILWAYS: &str = "map/railways.txt";
 /// A state with no node within this many provinces has a gap in its supply.
 const REACH: usize = 3;
 /// The cost of a step through another country. A step inside the country costs 1.

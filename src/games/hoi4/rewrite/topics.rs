@@ -1,12 +1,16 @@
 //! The groups of files that an operation needs to see, and the files in each group.
 
 use super::Draft;
-use super::positions::{BUILDINGS, UNITS, WEATHER};
-use super::supply::{NODES, RAILWAYS};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Kind, Map};
 use crate::games::hoi4::read::{REGIONS, STATES};
 use crate::games::paradox::edit::{Inheriting, Need};
+
+pub(super) const BUILDINGS: &str = "map/buildings.txt";
+pub(super) const UNITS: &str = "map/unitstacks.txt";
+pub(super) const WEATHER: &str = "map/weatherpositions.txt";
+pub(super) const NODES: &str = "map/supply_nodes.txt";
+pub(super) const RAILWAYS: &str = "map/railways.txt";
 
 #[derive(Clone, Copy)]
 pub(crate) enum Topic {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::positions::{BUILDINGS, Scope, UNITS, WEATHER};
+use super::positions::Scope;
 use super::renumber::ids_of;
-use super::supply::{NODES, RAILWAYS, Rebuild};
+use super::supply::Rebuild;
+use super::topics::{BUILDINGS, NODES, RAILWAYS, UNITS, WEATHER};
 use super::{Draft, Operation, codes};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::{Memory, Source, path};

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::place::Placer;
-use super::{BUILDINGS, UNITS, WEATHER};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{Entity, Kind, Map, WeatherPosition};
 use crate::games::hoi4::read::buildings::Buildings;
 use crate::games::hoi4::rewrite::Draft;
+use crate::games::hoi4::rewrite::topics::{BUILDINGS, UNITS, WEATHER};
 use crate::games::paradox::Span;
 use crate::parallel;
 

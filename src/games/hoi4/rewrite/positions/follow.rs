@@ -1,12 +1,12 @@
 //! Keeps existing positions correct when provinces change their state or their shape.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 use super::place::{Placer, STANDING};
 use super::{Model, Scope};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map};
-use crate::games::hoi4::rewrite::draft::geometry;
+use crate::games::hoi4::rewrite::draft::{Handovers, geometry};
 use crate::games::hoi4::rewrite::renumber::SITE_FILES;
 use crate::games::hoi4::rewrite::{Draft, Topic};
 use crate::games::paradox::edit::{Splices, fields};
@@ -40,17 +40,6 @@ fn replace(splices: &mut Splices, row: Span, new: Option<String>) {
         Some(new) => splices.replace(row, new),
         None => splices.remove(row),
     }
-}
-
-/// The land that moved between states in one operation. `buildings.txt` is long, so it is updated
-/// only once, at the end.
-#[derive(Clone, Default)]
-pub(in super::super) struct Handovers {
-    /// The new state of each moved row, by the row's index.
-    rows: BTreeMap<usize, u32>,
-    /// The state that each merged state has joined.
-    pub merged: BTreeMap<u32, u32>,
-    states: BTreeSet<u32>,
 }
 
 impl Draft<'_> {

@@ -5,12 +5,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Model;
 use super::place::{Placer, STANDING};
-use super::{BUILDINGS, Model, UNITS, WEATHER};
 use crate::diagnostic::Result;
 use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map, WEATHER_SIZES};
 use crate::games::hoi4::rewrite::draft::{geometry, unknown};
 use crate::games::hoi4::rewrite::renumber::ids_of;
+use crate::games::hoi4::rewrite::topics::{BUILDINGS, UNITS, WEATHER};
 use crate::games::hoi4::rewrite::{Draft, Operation, Topic, codes};
 use crate::order::Order;
 use crate::parallel;

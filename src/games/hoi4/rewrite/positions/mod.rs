@@ -7,7 +7,6 @@ mod generate;
 mod place;
 mod rows;
 
-pub(super) use follow::Handovers;
 pub(super) use generate::{Regenerate, Scope};
 pub(crate) use place::{facing, point_text};
 pub(super) use rows::{
@@ -15,7 +14,7 @@ pub(super) use rows::{
     UpsertUnit, UpsertWeather,
 };
 
-pub(super) use crate::games::hoi4::read::buildings::{Buildings, Model};
+use crate::games::hoi4::read::buildings::Model;
 
 use super::Draft;
 use crate::diagnostic::Result;
@@ -23,10 +22,6 @@ use crate::files::Text;
 use crate::games::hoi4::model::Files;
 use crate::games::paradox::Span;
 use crate::games::paradox::edit::Splices;
-
-pub(super) const BUILDINGS: &str = "map/buildings.txt";
-pub(super) const UNITS: &str = "map/unitstacks.txt";
-pub(super) const WEATHER: &str = "map/weatherpositions.txt";
 
 impl Draft<'_> {
     /// Removes some rows of a table and appends others. Creates the file if it is missing.

@@ -7,8 +7,9 @@ mod seas;
 use std::collections::BTreeSet;
 
 use super::draft::geometry;
-use super::positions::{BUILDINGS, Scope, UNITS, WEATHER};
+use super::positions::Scope;
 use super::provinces::COLOR_MAPS;
+use super::topics::{BUILDINGS, UNITS, WEATHER};
 use super::{Draft, Operation, Topic};
 use crate::diagnostic::Result;
 use crate::games::hoi4::generate::pictures::{CAMERA, MINIMAPS, camera};

@@ -11,11 +11,11 @@ use super::values::BUILDINGS;
 use super::{Part, ProvinceEntry, Values};
 use crate::diagnostic::{Result, Severity};
 use crate::games::hoi4::model::{Entity, Map, State};
+use crate::games::hoi4::read::buildings::Buildings;
 use crate::games::hoi4::rewrite::draft::{Block, list, state};
 use crate::games::hoi4::rewrite::policies::{
     self, MovedRegion, MovedValues, Proportional, ReadOnly, Short,
 };
-use crate::games::hoi4::rewrite::positions::Buildings;
 use crate::games::hoi4::rewrite::{Draft, Operation, codes};
 use crate::games::paradox::Item;
 use crate::order::{IntoMap, Order};

@@ -14,11 +14,11 @@ use crate::files::{Text, path};
 use crate::games::hoi4::codes::STATE_ID_INVALID;
 use crate::games::hoi4::model::{Entity, Map, State};
 use crate::games::hoi4::read::STATES;
+use crate::games::hoi4::read::buildings::Buildings;
 use crate::games::hoi4::rewrite::draft::{Block, holders, list, state};
 use crate::games::hoi4::rewrite::policies::{
     self, Amounts, Copying, Division, Proportional, ReadOnly, Short,
 };
-use crate::games::hoi4::rewrite::positions::Buildings;
 use crate::games::hoi4::rewrite::{Draft, Operation, codes};
 use crate::games::paradox::Item;
 use crate::games::paradox::edit::{Splices, amount, require_word};
