@@ -14,7 +14,7 @@ local SHORE_REACH = 8
 local LEAST_CITY, LEAST_DENSITY, PEOPLE_TODAY = 50000, 1, 7.7e9
 -- In metres.
 local HIGHEST_VALLEY = 450
--- HOI4's exporter makes a province urban if its city has this many people.
+-- HOI4's exporter makes a province urban if its city has this many people, which suits today's Earth.
 local URBAN_PEOPLE = 1.5e6
 
 local facts = {}
@@ -70,19 +70,22 @@ local function close_wastes(frame, made, states)
   end
 end
 
----A city on a coast or in a low valley makes its province hills, although mountains cover much of it.
-local function lower_cities(made, real, cells)
-  local is_capital = {}
+---A city that is large for its year makes its province urban in HOI4. Another city on a coast or in a low
+---valley makes its province hills, although mountains cover much of it.
+local function city_terrain(made, real, cells)
+  local is_capital, least_urban = {}, URBAN_PEOPLE * made.people_in_all / PEOPLE_TODAY
   for _, country in ipairs(made.countries) do
     is_capital[made.states[country.capital].capital] = true
   end
   for number, city in ipairs(made.cities) do
     local province = made.provinces[city.province]
-    local is_low = city.given and real.metres:get(city.x, city.y) < HIGHEST_VALLEY
+    local is_low = city.given and real.metres and real.metres:get(city.x, city.y) < HIGHEST_VALLEY
     -- A terrain that is set here would replace HOI4's `urban`.
     local is_urban = real.game == "hoi4" and (is_capital[number] or city.population >= URBAN_PEOPLE)
-    if province.landform == "mountains" and is_low and not is_urban then
-      cells[city.province] = settings.merge(cells[city.province], { terrain = province.biome .. " hills" })
+    local is_large = real.game == "hoi4" and city.given and city.population >= least_urban
+    local terrain = is_large and "urban" or province.landform == "mountains" and is_low and province.biome .. " hills"
+    if terrain and not is_urban then
+      cells[city.province] = settings.merge(cells[city.province], { terrain = terrain })
     end
   end
 end
@@ -118,9 +121,7 @@ local function gather(frame, provinces, politics, real)
   for id in pairs(real.census and made.district_of or {}) do
     cells[id] = settings.merge(cells[id], { people = made.provinces[id].population })
   end
-  if real.metres then
-    lower_cities(made, real, cells)
-  end
+  city_terrain(made, real, cells)
   return {
     cells = as_csv(states, cells),
     crossings = crossings.straits(frame, provinces.ids, made.provinces, real.crossings),

@@ -157,6 +157,9 @@ step("low_cities", { europe.names, mod.definitions }, function(names)
     assert(assert(terrain_of[city], city) ~= "mountain", city)
   end
   expect.equal({ terrain_of.Sarajevo, terrain_of.Tirana, terrain_of.Athens }, { "mountain", "urban", "urban" })
+  -- They had under 1.5 million people, but were among the largest cities of 1936.
+  expect.equal({ terrain_of.Milan, terrain_of.Naples, terrain_of.Barcelona }, { "urban", "urban", "urban" })
+  assert(terrain_of.Nice ~= "urban")
 end)
 
 step("states", { europe.provinces, europe.politics, europe.names }, function(provinces, politics, names)
