@@ -23,6 +23,9 @@ impl<T> Slot<T> {
 }
 
 fn run(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    if count < 2 {
+        return (0..count).for_each(task);
+    }
     // Tasks differ greatly in cost, so keep the batches small enough to balance the load.
     let batch = count.div_ceil(64 * rayon::current_num_threads()).max(1);
     (0..count).into_par_iter().with_max_len(batch).for_each(task);

@@ -1,6 +1,7 @@
 //! Atomic writes, which leave either the old file or the new one, never a partial file.
 
-use std::io::{self, Write};
+use std::borrow::Cow;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -32,6 +33,14 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
 /// Replaces `target` with `bytes`, creating its folder if needed.
 pub(crate) fn write_atomic(target: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(target, |file| file.write_all(bytes))
+}
+
+/// Like [`write_atomic`], for a file that is given in parts.
+pub(crate) fn write_parts(target: &Path, parts: &[Cow<[u8]>]) -> io::Result<()> {
+    replace(target, |file| {
+        let mut file = BufWriter::new(file);
+        parts.iter().try_for_each(|part| file.write_all(part)).and_then(|()| file.flush())
+    })
 }
 
 /// Like [`write_atomic`], but waits until the bytes are on disk. Use it for files that cannot be

@@ -21,7 +21,7 @@ mod source;
 mod table;
 mod text;
 
-pub(crate) use atomic::{is_temporary, rename, write_atomic, write_durable};
+pub(crate) use atomic::{is_temporary, rename, write_atomic, write_durable, write_parts};
 pub(crate) use charset::{Charset, Decoded};
 pub(crate) use diff::{FileDiff, FileStatus, shared_ends};
 pub(crate) use folder::Folder;

@@ -1,19 +1,20 @@
 //! The two kinds of file in the cache.
 
-use std::io::{BufRead, Write};
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::engine::Digest;
+use crate::parallel;
 
-const RAW: u8 = b'r';
-const LZ4: u8 = b'z';
-const LZ4_FRAME: u8 = b'f';
-/// A larger blob is compressed as a frame of small blocks, since one block needs a buffer as large as itself.
-const LARGEST_BLOCK: usize = 1 << 20;
+/// A blob is compressed in pieces of this many bytes, so that all cores can work on it.
+const PIECE: usize = 256 << 10;
+/// A piece is compressed if this many bytes from its middle shrink by a third. A shorter piece
+/// would take as much of the disk either way.
+const SAMPLE: usize = 4 << 10;
 
 /// Encodes a record or an index as a checksum followed by the value.
 pub(super) fn seal<T: Serialize>(value: &T) -> Vec<u8> {
@@ -27,56 +28,38 @@ pub(super) fn unseal<T: DeserializeOwned>(place: &Path) -> Option<T> {
     (Digest::of(body).0 == *checksum).then(|| postcard::from_bytes(body).ok())?
 }
 
-/// Encodes a blob as its bytes, compressed if that helps, followed by a byte that says whether they
-/// are. The file's name is its checksum.
-pub(super) fn pack(bytes: &[u8]) -> Vec<u8> {
-    let shrinks = |sample: &[u8]| lz4_flex::compress(sample).len() < sample.len() * 9 / 10;
-    let sample = &bytes[bytes.len() / 2..][..(bytes.len() / 2).min(1 << 16)];
-    let (mut packed, kind) = match u32::try_from(bytes.len()) {
-        Ok(_) if bytes.len() <= LARGEST_BLOCK && shrinks(sample) => {
-            (lz4_flex::compress_prepend_size(bytes), LZ4)
-        }
-        Ok(length) if bytes.len() > LARGEST_BLOCK && shrinks(sample) => {
-            let blocks = FrameInfo::new().block_size(BlockSize::Max256KB);
-            let mut frame = FrameEncoder::with_frame_info(blocks, length.to_le_bytes().to_vec());
-            frame.write_all(bytes).expect("memory can be written");
-            (frame.finish().expect("memory can be written"), LZ4_FRAME)
-        }
-        _ => {
-            let mut copy = Vec::with_capacity(bytes.len() + 1);
-            copy.extend_from_slice(bytes);
-            (copy, RAW)
-        }
-    };
-    packed.push(kind);
-    packed
+/// Encodes a blob as the parts of its file: its length and that of each stored piece, and then the
+/// pieces. A piece that has its full length is not compressed. The file's name is its checksum.
+pub(super) fn pack(bytes: &[u8]) -> Vec<Cow<'_, [u8]>> {
+    let mut parts = parallel::map(&Vec::from_iter(bytes.chunks(PIECE)), |&piece| {
+        let middle = piece.len().checked_sub(SAMPLE).map(|spare| &piece[spare / 2..][..SAMPLE]);
+        let shrinks = middle.filter(|middle| lz4_flex::compress(middle).len() < SAMPLE * 2 / 3);
+        // The copy frees the spare room that compressing needs.
+        let packed = shrinks.map(|_| lz4_flex::compress(piece).as_slice().to_vec());
+        packed.filter(|packed| packed.len() < piece.len()).map_or(Cow::Borrowed(piece), Cow::Owned)
+    });
+    let lengths = (bytes.len(), Vec::from_iter(parts.iter().map(|part| part.len())));
+    parts.insert(0, postcard::to_stdvec(&lengths).expect("postcard can write numbers").into());
+    parts
 }
 
 pub(super) fn unpack(place: &Path, digest: &Digest) -> Option<Vec<u8>> {
-    let mut packed = std::fs::read(place).ok()?;
-    let kind = packed.pop()?;
-    let bytes = if kind == RAW { packed } else { decompress(kind, &packed)? };
-    (Digest::of(&bytes) == *digest).then_some(bytes)
-}
-
-fn decompress(kind: u8, packed: &[u8]) -> Option<Vec<u8>> {
-    let (length, rest) = packed.split_first_chunk()?;
-    let length = u32::from_le_bytes(*length) as usize;
-    match kind {
-        // LZ4 compresses by at most 255 to 1, so a larger stated size means damage and must not be
-        // allocated.
-        _ if length / 256 > packed.len() => None,
-        LZ4 => lz4_flex::decompress(rest, length).ok(),
-        LZ4_FRAME => {
-            let (mut frame, mut bytes) = (FrameDecoder::new(rest), Vec::with_capacity(length));
-            while bytes.len() < length {
-                let block = frame.fill_buf().ok().filter(|block| !block.is_empty())?;
-                let count = block.len();
-                bytes.extend_from_slice(block);
-                frame.consume(count);
-            }
-            Some(bytes)
-        }
-        _ => None,
+    let file = std::fs::read(place).ok()?;
+    let ((length, stored), mut rest) =
+        postcard::take_from_bytes::<(usize, Vec<usize>)>(&file).ok()?;
+    // LZ4 compresses by at most 255 to 1, so a greater length means damage and must not be allocated.
+    if length / 256 > file.len() || length.div_ceil(PIECE) != stored.len() {
+        return None;
     }
+    let pieces: Vec<_> =
+        stored.iter().map(|&count| rest.split_off(..count)).collect::<Option<_>>()?;
+    let (mut bytes, is_damaged) = (vec![0; length], AtomicBool::new(!rest.is_empty()));
+    parallel::rows(&mut bytes, PIECE, |number, piece| {
+        if pieces[number].len() == piece.len() {
+            piece.copy_from_slice(pieces[number]);
+        } else if lz4_flex::decompress_into(pieces[number], piece).is_err() {
+            is_damaged.store(true, Ordering::Relaxed);
+        }
+    });
+    (!is_damaged.into_inner() && Digest::of(&bytes) == *digest).then_some(bytes)
 }

@@ -1,5 +1,6 @@
 //! One build's use of the cache.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use super::{Cache, Index, LastBuild, packed};
 use crate::diagnostic::Result;
 use crate::engine::record::Record;
 use crate::engine::{Digest, lock};
-use crate::files::{io_error, write_atomic};
+use crate::files::{io_error, write_atomic, write_parts};
 
 /// How many versions of its input files a step remembers under one key.
 const RECORDS_PER_KEY: usize = 64;
@@ -79,10 +80,10 @@ impl Store {
         Some(cache.place(kind, name))
     }
 
-    fn write(&self, place: &Path, bytes: &[u8]) -> Result<()> {
+    fn write(&self, place: &Path, parts: &[Cow<[u8]>]) -> Result<()> {
         let Self::Disk { cache, written, .. } = self else { return Ok(()) };
-        written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        write_atomic(place, bytes).map_err(|error| {
+        written.fetch_add(parts.iter().map(|part| part.len() as u64).sum(), Ordering::Relaxed);
+        write_parts(place, parts).map_err(|error| {
             io_error("write to the cache", cache.folder().display().to_string(), &error)
         })
     }
@@ -171,7 +172,7 @@ impl Store {
         let others = self.records(key).into_iter().filter(|other| other.reads != record.reads);
         let records: Vec<_> =
             std::iter::once(record.clone()).chain(others).take(RECORDS_PER_KEY).collect();
-        self.write(&place, &packed::seal(&(key, records)))
+        self.write(&place, &[packed::seal(&(key, records)).into()])
     }
 
     pub fn index(&self) -> Index {
