@@ -6,6 +6,7 @@ use super::field::{FINE, Random, blur, cells, grid, unit};
 use super::waves::Waves;
 use super::{Biome, Climate, GivenCity, Land, Landform, Rivers, Terrain};
 use crate::order::IntoMap;
+use crate::parallel;
 use crate::raster::{Heights, Labels, Mask};
 
 /// The average number of people per pixel of land. It is about that of the Earth in 1936 at
@@ -55,17 +56,26 @@ pub fn population(
     let nearness = |to: &Mask, reach: f32| {
         blur(&Heights::from_fn(size, |x, y| to.get(x, y).into()), unit(size) * reach, surface)
     };
-    let banks = nearness(&rivers.shapes(2.0).stroke(size, 0.8, surface), 0.006);
-    let (shores, fortune) =
-        (nearness(&dry.invert(), 0.025), Waves::new(size, 0.22, 4, &mut Random::new(seed, 5)));
-    let fortune = fortune.field(size, (0.0, 0.0));
+    let ((banks, shores), share) = parallel::join(
+        || {
+            parallel::join(
+                || nearness(&rivers.shapes(2.0).stroke(size, 0.8, surface), 0.006),
+                || nearness(&dry.invert(), 0.025),
+            )
+        },
+        || nearness(&dry, 0.0),
+    );
+    let fortune = Waves::new(size, 0.22, 4, &mut Random::new(seed, 5)).field(size, (0.0, 0.0));
 
     let mut urban = vec![0.0; size.pixels()];
     for city in census.cities.iter().filter(|city| city.is_on_map()) {
         let (x, y) = size.pixel(city.at);
         urban[size.index(x, y)] += (city.population / 1e4) as f32;
     }
-    let urban = blur(&Heights::from_values(size, urban), unit(size) * 0.005, surface);
+    let mut urban = Heights::from_values(size, urban);
+    if !census.cities.is_empty() {
+        urban = blur(&urban, unit(size) * 0.005, surface);
+    }
     let appeal = Heights::from_fn(size, |x, y| {
         if !dry.get(x, y) {
             return 0.0;
@@ -110,7 +120,7 @@ pub fn population(
         true => appeal.get(x, y) * scales[&given(x, y)],
         false => 0.0,
     });
-    let (nearby, share) = (blur(&settled, 1.0, surface), nearness(&dry, 0.0));
+    let nearby = blur(&settled, 1.0, surface);
     Heights::from_fn(size, |x, y| match (dry.get(x, y), share.get(x, y)) {
         (true, _) => settled.get(x, y),
         (false, 0.001..) => nearby.get(x, y).max(0.0) / share.get(x, y),

@@ -112,12 +112,14 @@ pub(crate) fn lit(color: Color, amount: f32) -> Color {
 /// Blends the flat tints of the ground into each other, and adds noise.
 pub(crate) fn land_colors(tints: &Image, seed: u32) -> Image {
     let size = tints.size();
-    let (soft, mottle) =
-        (tints.resize(size.divided(4)).resize(size), Noise::new(size, 7.0, 3, seed));
+    let (soft, mottle) = (
+        tints.resize(size.divided(4)).resize(size),
+        Noise::new(size, 7.0, 3, seed).rows(size.width),
+    );
     let mut colors = vec![0; size.pixels() * 3];
     parallel::rows(&mut colors, size.width as usize * 3, |y, row| {
         let (y, pixels) = (y as u32, row.as_chunks_mut::<3>().0);
-        for (x, (pixel, mottle)) in (0..).zip(pixels.iter_mut().zip(mottle.row(size.width, y))) {
+        for (x, (pixel, mottle)) in (0..).zip(pixels.iter_mut().zip(mottle(y))) {
             let (blended, flat) = (soft.get(x, y), tints.get(x, y));
             let tint = if blended == flat { flat } else { blended.mix(flat, 0.25) };
             pixel.copy_from_slice(&lit(tint, 0.05 * mottle).0[..3]);

@@ -61,7 +61,8 @@ impl Stage {
             return Ok(new);
         }
         let (mut field, distances) = (self.rows.field(kind, scale)?, self.distances(reach));
-        let (size, map, new) = (field.size(), self.frame.size, new.resize(field.size()));
+        let (size, map) = (field.size(), self.frame.size);
+        let new = if new.size() == size { new } else { new.resize(size) };
         let window = distances.window.scaled(map, size);
         field.change_rows(&|y, row| {
             for x in (window.left..window.right).filter(|&x| window.holds(x, y)) {
@@ -99,7 +100,7 @@ fn open_land(context: &Context) -> Result<(Stage, Option<Land>)> {
 }
 
 fn close_land(mut stage: Stage, old: Option<Land>, new: &Land) -> Result<Decision> {
-    stage.rows.set_labels("cover", &new.cover);
+    stage.rows.set_labels("cover", &new.cover, old.as_ref().map(|old| &old.cover));
     if let Some(old) = old.filter(|old| old != new) {
         // Sea that only becomes a lake keeps its floor and its shores.
         let (before, now) = (old.dry(), new.dry());
@@ -218,10 +219,11 @@ pub fn terrain(
         let new = terrain_within(land, heights, climate, biomes, stage.seed, near.as_ref())?;
         let mut ground =
             new.biomes.combine(&new.landforms, |biome, form| biome + LANDFORM * form)?;
-        if let Some(near) = near {
-            ground = ground.combine(&read(&stage)?.paint(&near, 0)?, |new, old| new + old)?;
+        let old = near.as_ref().map(|_| read(&stage)).transpose()?;
+        if let Some((old, near)) = old.as_ref().zip(near) {
+            ground = ground.combine(&old.paint(&near, 0)?, |new, old| new + old)?;
         }
-        stage.rows.set_labels("ground", &ground);
+        stage.rows.set_labels("ground", &ground, old.as_ref());
         ground
     } else {
         read(&stage)?

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::format::NUMBERED_LANGUAGES;
@@ -9,6 +10,7 @@ use super::section::{Rows, damaged};
 use super::stage::{Context, Decision, Stage};
 use crate::diagnostic::Result;
 use crate::order::Order;
+use crate::parallel;
 use crate::raster::Color;
 use crate::world::names::{LANGUAGE_NAMES, Origin, Tongues, names_in, origins, tongues};
 use crate::world::{CountryPlan, Culture, Identity, NamePlan, Names, Politics, Provinces};
@@ -90,7 +92,7 @@ fn read(rows: &Rows, provinces: &Provinces, politics: &Politics) -> Result<Names
     for ((kind, serials), list) in
         LISTS.into_iter().zip(serials(provinces, politics)).zip(&mut lists)
     {
-        let mut records = rows.records::<Named>(kind)?;
+        let mut records = rows.records::<(String, IgnoredAny)>(kind)?;
         for serial in serials {
             list.push(records.remove(&serial).ok_or_else(|| damaged(kind))?.0);
         }
@@ -225,7 +227,9 @@ fn rework(
     let name_all = |nth: u32| {
         names_in(&frame, provinces, politics, first.wrapping_add(nth * 15_485_863), &plan, &tongues)
     };
-    let mut draws = vec![name_all(0)];
+    let (first_draw, olds) =
+        parallel::join(|| name_all(0), || LISTS.map(|kind| known::<Named>(stage, kind)));
+    let mut draws = vec![first_draw];
     let origins = origins(&frame, provinces, politics, seed, &plan);
     // A state or a region keeps a given name while any of its provinces lies in that district or water.
     let of_provinces = origins[0].clone();
@@ -239,10 +243,9 @@ fn rework(
         "region" => &politics.regions[index].provinces[..],
         _ => &[][..],
     };
-    let all = serials(provinces, politics).into_iter().zip(origins);
-    for (list, (serials, origins)) in all.enumerate() {
-        let kind = LISTS[list];
-        let mut old = known::<Named>(stage, kind)?;
+    let all = serials(provinces, politics).into_iter().zip(origins).zip(olds);
+    for (list, ((serials, origins), old)) in all.enumerate() {
+        let (kind, mut old) = (LISTS[list], old?);
         if let Some(area) = &stage.forced {
             let centers = centers(provinces, politics, list);
             for (serial, _) in serials.iter().zip(centers).filter(|(_, (x, y))| area.get(*x, *y)) {
@@ -334,8 +337,10 @@ pub fn names(
     }
     if !stage.is_renumbered() && stage.rows != stage.section.rows {
         for kind in LISTS {
-            let mut before = stage.section.rows.records::<Named>(kind)?;
-            for (serial, (name, _)) in stage.rows.records::<Named>(kind)? {
+            let mut before = stage.section.rows.records_unlike::<Named>(kind, &stage.rows)?;
+            for (serial, (name, _)) in
+                stage.rows.records_unlike::<Named>(kind, &stage.section.rows)?
+            {
                 let old = before.remove(&serial).filter(|old| old.0 != name);
                 stage.changes.renamed.extend(old.map(|old| (old.0, name)));
             }

@@ -60,8 +60,8 @@ fn deflate(text: &str) -> String {
 }
 
 fn inflate(row: &str) -> Option<String> {
-    let (bytes, mut text) = (STANDARD_NO_PAD.decode(row).ok()?, String::new());
-    let decoder = flate2::read::DeflateDecoder::new(&bytes[..]);
+    let (bytes, mut text) = (STANDARD_NO_PAD.decode(row).ok()?, String::with_capacity(4096));
+    let decoder = flate2::bufread::DeflateDecoder::new(&bytes[..]);
     decoder.take(MOST_TILE_BYTES).read_to_string(&mut text).ok()?;
     Some(text)
 }
@@ -237,9 +237,15 @@ impl Rows {
         Ok(Labels::from_rows(size, |y, runs| runs.extend(&rows[y as usize])))
     }
 
-    pub fn set_labels(&mut self, kind: &str, labels: &Labels) {
+    /// Stores a label map. It is quicker if the one that is `stored` now is given.
+    pub fn set_labels(&mut self, kind: &str, labels: &Labels, stored: Option<&Labels>) {
+        let stored = stored.filter(|_| self.size(kind).ok() == Some(labels.size()));
         self.set_size(kind, labels.size());
-        let tiles = tiles(labels.size(), LABEL_TILE);
+        let mut tiles = tiles(labels.size(), LABEL_TILE);
+        let differs = |old: &Labels, y: u32| old.row(y) != labels.row(y);
+        tiles.retain(|(_, tile)| {
+            stored.is_none_or(|old| (tile.top..tile.bottom).any(|y| differs(old, y)))
+        });
         self.set_tiles(kind, &tiles, &|Window { left, top, right, bottom }| {
             let mut runs = Vec::new();
             for y in top..bottom {

@@ -12,7 +12,7 @@ use super::packing::{pack, unpack};
 use super::section::{Rows, damaged};
 use super::stage::{Context, Decision, Stage};
 use crate::diagnostic::Result;
-use crate::order::Order;
+use crate::order::{IntoMap, Order};
 use crate::parallel;
 use crate::raster::{Labels, Mask, Size, push_run};
 use crate::world::provinces::outline::{Areas, Outline};
@@ -138,7 +138,7 @@ fn assemble(
 
 /// The map whose rows have these spans, each a start, an end and a label. They must cover it exactly.
 pub(super) fn labels_of(mut rows: Vec<Vec<(u32, u32, u32)>>, map: Size) -> Result<Labels> {
-    parallel::rows(&mut rows, 1, |_, row| row[0].sort_unstable());
+    parallel::rows(&mut rows, 1, |_, row| row[0].sort_unstable_by_key(|span| span.0));
     for row in &rows {
         if row.iter().try_fold(0, |x, span| (span.0 == x).then_some(span.1)) != Some(map.width) {
             return Err(damaged(KIND));
@@ -155,8 +155,10 @@ fn places_of(provinces: Provinces, areas: &Areas) -> BTreeMap<u32, Place> {
         all[id as usize - 1].push((y, from, to));
     }
     let mut places = BTreeMap::new();
-    for (id, (province, spans)) in (1..).zip(provinces.list.into_iter().zip(all)) {
-        let outline = areas.outline(&province, spans);
+    let outline = |at: usize| areas.outline(&provinces.list[at], all[at].clone());
+    let outlines = parallel::times(all.len(), outline);
+    for (id, (province, outline)) in (1..).zip(provinces.list.into_iter().zip(outlines)) {
+        let province = Province { neighbors: Vec::new(), coastal: false, ..province };
         places.insert(id, Place { number: Number(id, id), province, outline });
     }
     places
@@ -175,9 +177,9 @@ fn reworked(
         earlier.extend(read_places(&edit.before, stage.frame.size)?.into_values());
     }
     let all: Vec<_> = present.values().chain(&earlier).collect();
-    let list = all.iter().map(|place| (place.province.serial, &place.outline)).collect();
     let outlines = Outlines {
-        list,
+        list: all.iter().map(|place| (place.province.serial, &place.outline)).collect(),
+        fits: parallel::map(&all, |place| areas.fits(&place.outline)),
         in_use: present.len(),
         ids: present.values().map(|place| place.number.0).collect(),
     };
@@ -188,25 +190,22 @@ fn reworked(
     let density = mean_density(&mut present.values().map(|place| &place.province));
     let (mut places, mut returned) = (BTreeMap::new(), BTreeSet::new());
     let described = parallel::map(&plots, |plot| {
-        let former = plot.former.map(|former| all[former]);
-        let same = former.filter(|former| former.outline.spans == plot.spans);
-        let fitting = same.map(|same| &same.outline).filter(|outline| areas.fits(outline));
-        let same = same.map(|same| &same.province).filter(|same| same.cover == plot.cover());
+        let former = plot.former.filter(|&former| all[former].outline.spans == plot.spans);
+        let fitting =
+            former.filter(|&former| outlines.fits[former]).map(|former| &all[former].outline);
+        let same =
+            former.map(|former| &all[former].province).filter(|same| same.cover == plot.cover());
         let is_in_use = plot.former < Some(present.len());
         let is_near = |&span: &Span| near.spans_within(span).any(|run| run.2 != 0);
-        if let Some((same, outline)) = same.zip(fitting)
-            && is_in_use
-            && !plot.spans.iter().any(is_near)
-        {
+        let untouched = same.filter(|_| is_in_use && !plot.spans.iter().any(is_near));
+        if let Some((same, outline)) = untouched.zip(fitting) {
             return (same.clone(), outline.clone());
         }
         let mut province = plot.describe(scene);
         province.keep_barren_if_empty(density);
-        let is_as_it_was = |same: &&Province| match is_in_use {
-            true => !plot.spans.iter().any(is_near),
-            false => (same.height - province.height).abs() < OTHER_GROUND,
-        };
-        if let Some(same) = same.filter(is_as_it_was) {
+        let is_back =
+            |same: &&Province| !is_in_use && (same.height - province.height).abs() < OTHER_GROUND;
+        if let Some(same) = untouched.or(same.filter(is_back)) {
             let Province { given_country, given_district, .. } = province;
             province = Province { given_country, given_district, ..same.clone() };
         }
@@ -242,14 +241,8 @@ fn reworked(
 
 /// The ID and the packed spans of each province whose row is not the same in `other`.
 fn changed_shapes(rows: &Rows, other: &Rows) -> Result<BTreeMap<u32, (u32, String)>> {
-    let mut shapes = BTreeMap::new();
-    for (serial, text) in rows.all(KIND) {
-        if other.get(KIND, serial) != Some(text) {
-            let row: Row = serde_json::from_str(text).map_err(|_| damaged(KIND))?;
-            shapes.insert(serial, (row.0.0, row.5));
-        }
-    }
-    Ok(shapes)
+    let changed = rows.records_unlike::<Row>(KIND, other)?.into_iter();
+    Ok(changed.map(|(serial, row)| (serial, (row.0.0, row.5))).into_map())
 }
 
 /// The pixels whose provinces were cut with other settings: the land, the water or both.
@@ -292,14 +285,17 @@ pub fn provinces(
     let has_labels = borders.countries.or(borders.districts).is_some();
     let areas =
         (has_labels || !is_recalled).then(|| Areas::new(scene.land, borders)).transpose()?;
-    if let Some(areas) = areas.as_ref().filter(|_| !is_recalled) {
+    let places = match areas.as_ref().filter(|_| !is_recalled) {
+        Some(areas) if stage.is_fresh => {
+            places_of(world::provinces(scene, borders, seed, plan)?, areas)
+        }
+        Some(areas) => reworked(&mut stage, (scene, areas), seed, plan)?,
+        None => read_places(&stage.rows, stage.frame.size)?,
+    };
+    if !is_recalled {
+        write_places(&mut stage.rows, &places);
         if stage.is_fresh {
-            let places = places_of(world::provinces(scene, borders, seed, plan)?, areas);
-            write_places(&mut stage.rows, &places);
             stage.begin_generation();
-        } else {
-            let places = reworked(&mut stage, (scene, areas), seed, plan)?;
-            write_places(&mut stage.rows, &places);
         }
     }
     if outdated.is_some() {
@@ -312,6 +308,6 @@ pub fn provinces(
         let (old, new) = (&stage.section.rows, &stage.rows);
         stage.changes.provinces = compare(&changed_shapes(old, new)?, &changed_shapes(new, old)?);
     }
-    let provinces = assemble(read_places(&stage.rows, stage.frame.size)?, &stage, areas.as_ref())?;
+    let provinces = assemble(places, &stage, areas.as_ref())?;
     Ok((provinces, stage.close(&[KIND])))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -28,11 +29,11 @@ pub(super) fn digest(bytes: &[u8]) -> String {
 /// Lines of text, keyed by a kind and a number. In an [`Edit`], an empty line means that the row
 /// did not exist.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Rows(BTreeMap<String, BTreeMap<u32, String>>);
+pub(super) struct Rows(BTreeMap<String, BTreeMap<u32, Arc<str>>>);
 
 impl Rows {
     pub fn get(&self, kind: &str, number: u32) -> Option<&str> {
-        self.0.get(kind)?.get(&number).map(String::as_str).filter(|text| !text.is_empty())
+        self.0.get(kind)?.get(&number).map(|text| &**text).filter(|text| !text.is_empty())
     }
 
     /// The rows of one kind, by rising number.
@@ -41,8 +42,12 @@ impl Rows {
         rows.filter(|row| !row.1.is_empty()).map(|(&number, text)| (number, &**text)).collect()
     }
 
-    pub fn set(&mut self, kind: &str, number: u32, text: String) {
-        self.0.entry(kind.to_owned()).or_default().insert(number, text);
+    pub fn set(&mut self, kind: &str, number: u32, text: impl Into<Arc<str>>) {
+        let rows = match self.0.get_mut(kind) {
+            Some(rows) => rows,
+            None => self.0.entry(kind.to_owned()).or_default(),
+        };
+        rows.insert(number, text.into());
     }
 
     pub fn clear(&mut self, kind: &str) {
@@ -51,9 +56,20 @@ impl Rows {
 
     /// The rows of one kind, each read as JSON.
     pub fn records<T: DeserializeOwned>(&self, kind: &str) -> Result<BTreeMap<u32, T>> {
+        self.records_unlike(kind, &Self::default())
+    }
+
+    /// Those of the records whose rows are not the same in `other`.
+    pub fn records_unlike<T: DeserializeOwned>(
+        &self,
+        kind: &str,
+        other: &Self,
+    ) -> Result<BTreeMap<u32, T>> {
         let mut records = BTreeMap::new();
         for (number, text) in self.all(kind) {
-            records.insert(number, serde_json::from_str(text).map_err(|_| damaged(kind))?);
+            if other.get(kind, number) != Some(text) {
+                records.insert(number, serde_json::from_str(text).map_err(|_| damaged(kind))?);
+            }
         }
         Ok(records)
     }
@@ -67,6 +83,9 @@ impl Rows {
     }
 
     fn write(&self, text: &mut String) {
+        text.reserve(
+            self.bytes() + self.0.iter().map(|kind| kind.0.len() * kind.1.len()).sum::<usize>(),
+        );
         for (kind, rows) in &self.0 {
             for (number, row) in rows {
                 let space = if row.is_empty() { "" } else { " " };
@@ -92,7 +111,7 @@ impl Rows {
             for &number in rows.keys() {
                 let old = self.get(kind, number);
                 if old != later.get(kind, number) {
-                    before.set(kind, number, old.unwrap_or_default().to_owned());
+                    before.set(kind, number, old.unwrap_or_default());
                 }
             }
         }
@@ -144,7 +163,7 @@ impl Section {
                         Some(edit) => &mut edit.before,
                         None => &mut section.rows,
                     };
-                    rows.set(kind, number(first)?, rest.to_owned());
+                    rows.set(kind, number(first)?, rest);
                 }
             }
         }

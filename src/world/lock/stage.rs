@@ -173,11 +173,12 @@ impl Stage {
 
     /// Records a label map that is a source, and marks the pixels where it has changed.
     pub fn watch_labels(&mut self, kind: &str, labels: &Labels) -> Result<()> {
-        if self.rows.get(kind, 0).is_some() {
-            let old = self.rows.labels(kind, labels.size(), u32::MAX)?;
+        let old = self.rows.get(kind, 0).map(|_| self.rows.labels(kind, labels.size(), u32::MAX));
+        let old = old.transpose()?;
+        if let Some(old) = &old {
             self.touch(&old.combine(labels, |old, new| (old != new).into())?.into())?;
         }
-        self.rows.set_labels(kind, labels);
+        self.rows.set_labels(kind, labels, old.as_ref());
         self.depend_on_labels(Some(labels));
         Ok(())
     }
@@ -238,7 +239,8 @@ impl Stage {
         let sources = digest(&self.sources);
         let generation = self.rows.get("generation", 0).unwrap_or_default().to_owned();
         let rows_digest = self.rows.digest();
-        let is_different = rows_digest != self.section.rows.digest();
+        let is_different =
+            self.rows != self.section.rows && rows_digest != self.section.rows.digest();
         let text = (is_different || sources != self.section.sources).then(|| {
             for &kind in serials {
                 let highest = self.rows.all(kind).last().map_or(0, |row| row.0);

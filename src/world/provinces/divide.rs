@@ -4,6 +4,8 @@
 //! coarse grid. Then all seeds flood the pixels together, nearest first. Ridges and rivers are
 //! flooded late, so borders form on them, and noise bends the other borders.
 
+use std::hint::select_unpredictable;
+
 use super::Ground;
 use crate::raster::Size;
 use crate::world::Cover;
@@ -111,10 +113,16 @@ impl Sheet {
         }
         let (step, width) = (self.step as i32, self.width as i32);
         let ways = [(-1, -step, 0), (1, step, 0), (-width, 0, -step), (width, 0, step)];
-        let mut level = 0;
+        let (mut level, mut bids, mut dues) = (0, Vec::new(), Vec::new());
         while level < queue.levels.len() {
             let mut waiting = std::mem::take(&mut queue.levels[level]);
-            level += usize::from(waiting.is_empty());
+            if waiting.is_empty() {
+                level += 1;
+                continue;
+            }
+            // Which neighbours are open cannot be predicted, so this loop has no branch for it.
+            bids.resize(bids.len().max(waiting.len() * ways.len()), Bid::default());
+            let mut count = 0;
             for &(cell, x, y, seed) in &waiting {
                 if self.cells[cell as usize] & TAKEN != 0 {
                     continue;
@@ -123,18 +131,19 @@ impl Sheet {
                 for (onwards, east, south) in ways {
                     let next = cell.wrapping_add_signed(onwards);
                     let value = &mut self.cells[next as usize];
-                    if *value & TAKEN == 0 && *value != seed {
-                        *value = seed;
-                        let (x, y) = ((i32::from(x) + east) as u16, (i32::from(y) + south) as u16);
-                        let due = cost(seed as usize - 1, x.into(), y.into()).max(level);
-                        queue.push(due, (next, x, y, seed));
-                    }
+                    let is_open = (*value & TAKEN == 0) & (*value != seed);
+                    *value = select_unpredictable(is_open, seed, *value);
+                    bids[count] =
+                        (next, (i32::from(x) + east) as u16, (i32::from(y) + south) as u16, seed);
+                    count += usize::from(is_open);
                 }
             }
-            if !waiting.is_empty() {
-                waiting.clear();
-                queue.spare.push(waiting);
-            }
+            dues.clear();
+            let due = |&(_, x, y, seed): &Bid| cost(seed as usize - 1, x.into(), y.into());
+            dues.extend(bids[..count].iter().map(due));
+            dues.iter().zip(&bids).for_each(|(&due, &bid)| queue.push(due.max(level), bid));
+            waiting.clear();
+            queue.spare.push(waiting);
         }
     }
 

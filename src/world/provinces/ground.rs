@@ -62,9 +62,10 @@ impl Ground {
         let crowding = Heights::from_fn(size, |x, y| sum.get(x, y) / share.get(x, y));
 
         let tile = Size { width: TILE, height: TILE };
-        let noises = [1, 2].map(|axis| Noise::new(tile, BEND, 4, seed.wrapping_add(axis * 977)));
+        let noises =
+            [1, 2].map(|axis| Noise::new(tile, BEND, 4, seed.wrapping_add(axis * 977)).rows(TILE));
         let bends = parallel::times(TILE as usize, |y| {
-            let [east, south] = noises.map(|noise| noise.row(TILE, y as u32));
+            let [east, south] = noises.each_ref().map(|noise| noise(y as u32));
             let bend = |(east, south): (f32, f32)| [east, south].map(|part| (part * 90.0) as i8);
             Vec::from_iter(east.into_iter().zip(south).map(bend))
         });

@@ -96,14 +96,15 @@ pub fn provinces(
         let parts = divide(spans, zone.cover, count.max(1.0) as usize, &ground, &mut random);
         (zone, seats::centered(spans, parts, &seats, &ground))
     });
-    let mut draft = ProvinceLayout::new(map, &ground, Random::new(seed, 6));
+    let mut plots = Vec::new();
     for (zone, parts) in parts {
         for spans in parts {
             // A city's province is not given away for being small.
             let tenure = if seats::has_one(&spans, &seats) { Tenure::Grown } else { Tenure::New };
-            draft.add_as(zone, &spans, tenure);
+            plots.push((zone, spans, tenure));
         }
     }
+    let mut draft = ProvinceLayout::new(map, &plots, &ground, Random::new(seed, 6));
     draft.make_room(&seats);
     let mut plots = draft.finish(if borders.provinces.is_some() { 0.0 } else { SCRAP })?;
     plots.order_by_key(|(zone, spans)| {
@@ -113,7 +114,7 @@ pub fn provinces(
         plots = numbered::in_order(plots, ids);
     }
 
-    let ids = to_labels(map, &plots);
+    let ids = to_labels(map, &mut plots.iter().map(|plot| &plot.1));
     let mut list = parallel::map(&plots, |(zone, spans)| describe(scene, *zone, spans));
     connect(&mut list, &ids, surface);
     let density = mean_density(&mut list.iter());
@@ -188,12 +189,13 @@ fn areas(land: &Land, borders: Borders) -> Result<Vec<(Zone, Vec<Span>)>> {
     Ok(areas)
 }
 
-fn to_labels(map: Size, plots: &[(Zone, Vec<Span>)]) -> Labels {
+/// Numbers some areas that cover the map, from 1.
+fn to_labels(map: Size, areas: &mut dyn Iterator<Item = &Vec<Span>>) -> Labels {
     let mut rows = vec![Vec::new(); map.height as usize];
-    for (id, (_, spans)) in (1..).zip(plots) {
+    for (id, spans) in (1..).zip(areas) {
         spans.iter().for_each(|&(y, _, to)| rows[y as usize].push((to, id)));
     }
-    parallel::rows(&mut rows, 1, |_, row| row[0].sort_unstable());
+    parallel::rows(&mut rows, 1, |_, row| row[0].sort_unstable_by_key(|run| run.0));
     Labels::from_rows(map, |y, runs| {
         rows[y as usize].iter().for_each(|&(end, id)| push_run(runs, end, id))
     })

@@ -71,7 +71,8 @@ pub(super) fn part_counts(areas: &[(Zone, Vec<Span>)], ids: &Labels) -> Vec<usiz
 
 /// The provinces in the order of their IDs. The largest part of a painted province keeps its ID.
 pub(super) fn in_order(plots: Vec<(Zone, Vec<Span>)>, ids: &Labels) -> Vec<(Zone, Vec<Span>)> {
-    let wishes = dominant(&to_labels(ids.size(), &plots), ids, plots.len());
+    let wishes =
+        dominant(&to_labels(ids.size(), &mut plots.iter().map(|plot| &plot.1)), ids, plots.len());
     let mut numbered: Vec<_> = grant_ids(&wishes).into_iter().zip(plots).collect();
     numbered.order_by_key(|entry| entry.0);
     numbered.into_iter().map(|entry| entry.1).collect()

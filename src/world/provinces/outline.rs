@@ -37,7 +37,7 @@ pub(super) fn pixels(spans: &[Span]) -> u32 {
 impl Areas {
     pub fn new(land: &Land, borders: Borders) -> Result<Self> {
         let list = areas(land, borders)?;
-        let labels = to_labels(land.frame.size, &list);
+        let labels = to_labels(land.frame.size, &mut list.iter().map(|area| &area.1));
         Ok(Self { labels, list, is_painted: borders.provinces.is_some() })
     }
 

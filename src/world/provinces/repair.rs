@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::divide::{Bounds, Span, cut, divide};
-use super::{Ground, Zone};
+use super::{Ground, Zone, to_labels};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::order::Order;
 use crate::parallel;
@@ -46,6 +46,13 @@ struct Plot {
     bounds: Bounds,
 }
 
+impl Plot {
+    fn new(zone: Zone, spans: &[Span], tenure: Tenure) -> Self {
+        let pixels = spans.iter().map(|span| span.2 - span.1).sum();
+        Self { tenure, zone, pixels, bounds: Bounds::of(spans) }
+    }
+}
+
 /// Provinces while they change. Each is connected.
 pub(super) struct ProvinceLayout<'a> {
     size: Size,
@@ -59,25 +66,23 @@ pub(super) struct ProvinceLayout<'a> {
 }
 
 impl<'a> ProvinceLayout<'a> {
-    pub fn new(size: Size, ground: &'a Ground, random: Random) -> Self {
-        Self {
-            size,
-            owners: Labels::filled(size, 1),
-            plots: Vec::new(),
-            seats: BTreeMap::new(),
-            ground,
-            random,
-        }
+    /// The `parts` must cover the map.
+    pub fn new(
+        size: Size,
+        parts: &[(Zone, Vec<Span>, Tenure)],
+        ground: &'a Ground,
+        random: Random,
+    ) -> Self {
+        let (owners, plots) = parallel::join(
+            || to_labels(size, &mut parts.iter().map(|part| &part.1)),
+            || parts.iter().map(|(zone, spans, tenure)| Plot::new(*zone, spans, *tenure)).collect(),
+        );
+        Self { size, owners, plots, seats: BTreeMap::new(), ground, random }
     }
 
-    pub fn add(&mut self, zone: Zone, spans: &[Span]) {
-        self.add_as(zone, spans, Tenure::New);
-    }
-
-    pub fn add_as(&mut self, zone: Zone, spans: &[Span], tenure: Tenure) {
+    fn add(&mut self, zone: Zone, spans: &[Span]) {
         spans.iter().for_each(|&span| self.assign(span, self.plots.len()));
-        let pixels = spans.iter().map(|span| span.2 - span.1).sum();
-        self.plots.push(Plot { tenure, zone, pixels, bounds: Bounds::of(spans) });
+        self.plots.push(Plot::new(zone, spans, Tenure::New));
     }
 
     fn assign(&mut self, span: Span, plot: usize) {

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use super::divide::{Bounds, Span, divide};
 use super::outline::{Areas, Outline, Pixel, pixels};
 use super::repair::{ProvinceLayout, Tenure};
-use super::{Ground, SCRAP, Scene, Zone, describe};
+use super::{Ground, SCRAP, Scene, Zone, describe, to_labels};
 use crate::diagnostic::Result;
 use crate::parallel;
 use crate::raster::{Labels, Mask, Size, Surface};
@@ -73,6 +73,8 @@ pub(in crate::world) struct Outlines<'a> {
     /// Each outline with its province's serial. Those in use come first, then the rest, oldest
     /// first.
     pub list: Vec<(u32, &'a Outline)>,
+    /// Whether the coasts and given borders at each outline are as they were.
+    pub fits: Vec<bool>,
     pub in_use: usize,
     /// The province ID of each outline in use.
     pub ids: Vec<u32>,
@@ -119,6 +121,11 @@ struct ProvinceRework<'a> {
 impl ProvinceRework<'_> {
     fn add(&mut self, area: usize, spans: &[Span], before: Option<u32>) {
         self.owners.fill(spans, self.claimants.len() as u32);
+        self.enlist(area, spans, before);
+    }
+
+    /// Adds a claimant without marking its pixels.
+    fn enlist(&mut self, area: usize, spans: &[Span], before: Option<u32>) {
         let (seed, kept) = (middle(spans), pixels(spans));
         self.claimants.push(Claimant {
             area,
@@ -128,14 +135,10 @@ impl ProvinceRework<'_> {
         });
     }
 
-    fn keep_whole(&mut self, outline: &Outline) {
-        self.add(self.areas.at(outline.anchor), &outline.spans, Some(pixels(&outline.spans)));
-    }
-
     /// Restores the earlier outlines that fit where the current ones do not. The outlines that they
     /// overlap become `broken` too. Returns the serials of the restored provinces.
     fn restore(&mut self, broken: &mut [bool], forced: Option<&Mask>) -> BTreeSet<u32> {
-        let Outlines { list, in_use, .. } = self.outlines;
+        let Outlines { list, fits, in_use, .. } = self.outlines;
         let present: BTreeMap<_, _> =
             list[..*in_use].iter().map(|entry| entry.0).zip(0..).collect();
         let (mut restored, mut count) = (BTreeSet::new(), usize::MAX);
@@ -152,14 +155,18 @@ impl ProvinceRework<'_> {
                     .collect();
                 if under.iter().all(|former| former < in_use)
                     && under.iter().any(|&former| broken[former])
-                    && self.areas.fits(outline)
+                    && fits[index]
                 {
                     under
                         .iter()
                         .chain(present.get(&serial))
                         .for_each(|&former| broken[former] = true);
                     self.formers.fill(&outline.spans, index as u32);
-                    self.keep_whole(outline);
+                    self.add(
+                        self.areas.at(outline.anchor),
+                        &outline.spans,
+                        Some(pixels(&outline.spans)),
+                    );
                     restored.insert(serial);
                 }
             }
@@ -267,7 +274,7 @@ impl ProvinceRework<'_> {
         for (y, from, to, owner) in self.owners.0.all_spans() {
             all[owner as usize].push((y, from, to));
         }
-        let mut layout = ProvinceLayout::new(size, self.ground, random.clone());
+        let (mut plots, of_layout) = (Vec::new(), random.clone());
         for (claimant, spans) in self.claimants.iter().zip(all).filter(|entry| !entry.1.is_empty())
         {
             let (zone, now) = (self.areas.list[claimant.area].0, pixels(&spans));
@@ -281,13 +288,13 @@ impl ProvinceRework<'_> {
                 && !self.areas.is_painted
                 && self.ground.worth(zone.cover, &spans) > OVERGROWN;
             if is_overgrown {
-                divide(&spans, zone.cover, 2, self.ground, random)
-                    .iter()
-                    .for_each(|half| layout.add(zone, half));
+                let halves = divide(&spans, zone.cover, 2, self.ground, random);
+                plots.extend(halves.into_iter().map(|half| (zone, half, Tenure::New)));
             } else {
-                layout.add_as(zone, &spans, tenure);
+                plots.push((zone, spans, tenure));
             }
         }
+        let layout = ProvinceLayout::new(size, &plots, self.ground, of_layout);
         layout.finish(if self.areas.is_painted { 0.0 } else { SCRAP })
     }
 
@@ -299,11 +306,10 @@ impl ProvinceRework<'_> {
         if gaps == 0 || gaps > MOST_GAPS {
             return Ok(provinces);
         }
-        let (mut layout, mut changed) =
-            (ProvinceLayout::new(self.owners.0.size(), self.ground, random.clone()), Vec::new());
+        let (mut plots, mut changed, of_layout) = (Vec::new(), Vec::new(), random.clone());
         for Reworked { former, spans, zone } in provinces {
             match former.filter(|&former| self.outlines.list[former].1.spans == spans) {
-                Some(_) => layout.add_as(zone, &spans, Tenure::Settled),
+                Some(_) => plots.push((zone, spans, Tenure::Settled)),
                 None => changed.push((self.ground.worth(zone.cover, &spans), 1, zone, spans)),
             }
         }
@@ -318,9 +324,10 @@ impl ProvinceRework<'_> {
         }
         for (_, count, zone, spans) in changed {
             for part in divide(&spans, zone.cover, count as usize, self.ground, random) {
-                layout.add_as(zone, &part, Tenure::Grown);
+                plots.push((zone, part, Tenure::Grown));
             }
         }
+        let layout = ProvinceLayout::new(self.owners.0.size(), &plots, self.ground, of_layout);
         Ok(self.identify(layout.finish(SCRAP)?))
     }
 
@@ -364,7 +371,7 @@ pub(in crate::world) fn rework(
         forced.is_some_and(|mask| outline.spans.iter().any(|&span| reaches(mask, span)))
     };
     let mut broken =
-        parallel::map(present, |(_, outline)| !areas.fits(outline) || is_forced(outline));
+        parallel::times(present.len(), |at| !outlines.fits[at] || is_forced(present[at].1));
     if !broken.contains(&true) {
         let kept = |(index, (_, outline)): (usize, &(u32, &Outline))| Reworked {
             former: Some(index),
@@ -373,28 +380,32 @@ pub(in crate::world) fn rework(
         };
         return Ok(present.iter().enumerate().map(kept).collect());
     }
-    let blank = || IndexGrid(Labels::filled(map, NOBODY));
     let (ground, formers) = parallel::join(
         || Ground::new(scene, plan, seed),
         || {
-            let mut formers = blank();
-            (0..).zip(present).for_each(|(index, entry)| formers.fill(&entry.1.spans, index));
-            formers
+            let mut spans = present.iter().map(|entry| &entry.1.spans);
+            IndexGrid(to_labels(map, &mut spans).map(|label| label.wrapping_sub(1)))
         },
     );
-    let (owners, claimants) = (blank(), Vec::new());
+    let (owners, claimants) = (IndexGrid(Labels::filled(map, NOBODY)), Vec::new());
     let mut work = ProvinceRework { areas, outlines, ground: &ground, formers, owners, claimants };
     let restored = work.restore(&mut broken, forced);
     if areas.is_painted {
         work.follow_painting(&mut broken);
     }
+    // Nearly all outlines stay whole, so their pixels are marked together.
+    let mut whole = vec![None; present.len()];
     for (index, (serial, outline)) in present.iter().enumerate() {
         if !broken[index] {
-            work.keep_whole(outline);
+            whole[index] = Some(work.claimants.len() as u32);
+            work.enlist(areas.at(outline.anchor), &outline.spans, Some(pixels(&outline.spans)));
         } else if !restored.contains(serial) && !is_forced(outline) {
             work.keep_core(index);
         }
     }
+    let owner =
+        |owner: u32, former: u32| whole.get(former as usize).copied().flatten().unwrap_or(owner);
+    work.owners.0 = work.owners.0.combine(&work.formers.0, owner)?;
     let free = |owner: u32, area: u32| if owner == NOBODY { area } else { 0 };
     let free = work.owners.0.combine(&areas.labels, free)?;
     let mut random = Random::new(seed, 31);

@@ -207,11 +207,16 @@ impl PoliticsRework<'_> {
     /// new part takes the free ID, so that no other state changes its ID.
     fn close_gaps(&mut self) {
         let old = self.edit.old;
+        let present =
+            |states: &[Group]| BTreeSet::from_iter(states.iter().map(|state| state.serial));
+        let mut in_use = present(&self.states);
         for (serial, state) in &old.states {
+            if in_use.contains(serial) {
+                continue;
+            }
             let ids = self.states.iter().filter_map(|state| self.edit.state_ids.get(&state.serial));
             let has_gap = ids.copied().max().unwrap_or(0) as usize > self.states.len();
-            let is_gone = self.states.iter().all(|state| state.serial != *serial);
-            let Some(seat) = old.cities.get(&state.seat).filter(|_| has_gap && is_gone) else {
+            let Some(seat) = old.cities.get(&state.seat).filter(|_| has_gap) else {
                 continue;
             };
             let away = |node: usize| {
@@ -245,6 +250,7 @@ impl PoliticsRework<'_> {
             self.states[donor].nodes = rest;
             self.states.push(Group { serial: 0, nodes: part });
             self.mend_states();
+            in_use = present(&self.states);
         }
     }
 
