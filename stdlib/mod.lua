@@ -323,16 +323,33 @@ function Build:house_rules(game, needs, options)
   end)
 end
 
+---How a game's mod is checked.
+---@class mod.Checking
+---@field references? boolean Whether the IDs in scripts are checked.
+---@field ignore? string[] Codes to ignore whatever the settings say.
+---@field game? string The game whose house rules run too.
+---@field halves? function[] Two functions that check in place of the loaded map: the pictures, and then the rest.
+
 ---Declares `files`, which adds the kept files to those of `writers`, and then `check`, `house_rules` and `preview`.
 ---@param writers table The steps that write the mod's files.
 ---@param load function The game's `load`.
----@param options { references: boolean, ignore?: string[], game?: string } For the game's check. With `game`, its house rules run too.
+---@param options mod.Checking
 ---@return table<string, Step> steps All of the mod's, by their short names.
 function Build:finish(writers, load, options)
   local files, base = self:add("files", { writers }, mod.copy_kept), self.given.base or {}
-  self:check({ base, options.references, files }, function(layout, ignore, layers, references)
-    return (load("@out/" .. layout.folder, { base = layers }):check { references = references, ignore = ignore })
-  end, options.ignore)
+  if options.halves and self.given.check ~= false then
+    local first, second = table.unpack(options.halves)
+    local pictures = self:add("check.pictures", { base, files }, function(layout, layers)
+      return first("@out/" .. layout.folder, layers)
+    end)
+    self:check({ base, pictures }, function(layout, ignore, layers, checked)
+      return second("@out/" .. layout.folder, layers, checked, ignore)
+    end, options.ignore)
+  else
+    self:check({ base, options.references, files }, function(layout, ignore, layers, references)
+      return (load("@out/" .. layout.folder, { base = layers }):check { references = references, ignore = ignore })
+    end, options.ignore)
+  end
   if options.game then
     self:house_rules(options.game, { files }, { base = base })
   end

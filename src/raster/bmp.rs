@@ -1,5 +1,6 @@
 //! BMP files as the games read them, where palette indices and the header version matter.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Size;
@@ -198,7 +199,7 @@ impl Bmp {
         table.as_chunks().0.iter().take(count).map(|&[b, g, r, _]| [r, g, b]).collect()
     }
 
-    fn row_range(&self, y: u32) -> std::ops::Range<usize> {
+    fn row_range(&self, y: u32) -> Range<usize> {
         let stored = if self.header.top_down { y } else { self.header.height - 1 - y };
         let start = self.header.pixel_offset as usize + stored as usize * self.header.stride();
         start..start + self.header.row_bytes()
@@ -209,6 +210,23 @@ impl Bmp {
         &self.bytes[self.row_range(y)]
     }
 
+    /// The column and the index of each pixel that passes a test, in a row of an 8-bit bitmap. It
+    /// is quick on stretches of one index that fails.
+    pub fn select(
+        &self,
+        y: u32,
+        test: impl Fn(u8) -> bool + Copy,
+    ) -> impl Iterator<Item = (u32, u8)> {
+        const BLOCK: usize = 32;
+        let is_mixed =
+            |block: &[u8]| block.iter().fold(0, |bits, index| bits | (index ^ block[0])) != 0;
+        let blocks = (0..).step_by(BLOCK).zip(self.row(y).chunks(BLOCK));
+        blocks
+            .filter(move |(_, block)| is_mixed(block) || test(block[0]))
+            .flat_map(|(x, block)| (x..).zip(block.iter().copied()))
+            .filter(move |pixel| test(pixel.1))
+    }
+
     pub fn row_mut(&mut self, y: u32) -> &mut [u8] {
         let range = self.row_range(y);
         &mut Arc::make_mut(&mut self.bytes)[range]
@@ -216,12 +234,18 @@ impl Bmp {
 
     /// Calls `fill` with each row and its number from the top, on all cores.
     pub fn fill_rows(&mut self, fill: &(dyn Fn(u32, &mut [u8]) + Sync)) {
-        let header = self.header;
-        let pixels = &mut Arc::make_mut(&mut self.bytes)[header.pixel_offset as usize..];
-        let length = pixels.len().min(header.stride() * header.height as usize);
+        self.fill_some_rows(0..self.header.height, fill);
+    }
+
+    /// The same for some of the rows.
+    pub fn fill_some_rows(&mut self, rows: Range<u32>, fill: &(dyn Fn(u32, &mut [u8]) + Sync)) {
+        let (header, count) = (self.header, rows.len());
+        let start = self.row_range(if header.top_down { rows.start } else { rows.end - 1 }).start;
+        let pixels = &mut Arc::make_mut(&mut self.bytes)[start..];
+        let length = pixels.len().min(header.stride() * count);
         parallel::rows(&mut pixels[..length], header.stride(), |stored, row| {
-            let y = if header.top_down { stored as u32 } else { header.height - 1 - stored as u32 };
-            fill(y, &mut row[..header.row_bytes()]);
+            let from_top = if header.top_down { stored } else { count - 1 - stored };
+            fill(rows.start + from_top as u32, &mut row[..header.row_bytes()]);
         });
     }
 

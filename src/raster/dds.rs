@@ -92,6 +92,19 @@ impl<'a> Dds<'a> {
         Ok(Self { size, format, levels, is_cube: header.caps2.contains(CUBE), top })
     }
 
+    /// Returns a function that gives the colour of a pixel. The usual format needs no copy for it.
+    pub fn colors(&self) -> Result<Box<dyn Fn(u32, u32) -> Color + 'a>> {
+        let (size, stored) = (self.size, self.top.as_chunks::<4>().0);
+        if self.format == Format::BGRA {
+            return Ok(Box::new(move |x, y| {
+                let [blue, green, red, alpha] = stored[size.index(x, y)];
+                Color([red, green, blue, alpha])
+            }));
+        }
+        let image = self.to_image()?;
+        Ok(Box::new(move |x, y| image.get(x, y)))
+    }
+
     /// The top level, with alpha.
     pub fn to_image(&self) -> Result<Image> {
         let (width, height) = (self.size.width as usize, self.size.height as usize);

@@ -278,14 +278,17 @@ impl Image {
     /// A 24-bit BMP file.
     pub fn to_bmp(&self) -> Result<Vec<u8>> {
         let mut bitmap = Bmp::new(self.size, None);
-        bitmap.fill_rows(&|y, row| {
-            let sources = self.row(y).chunks_exact(self.channels());
-            for (pixel, source) in row.as_chunks_mut::<3>().0.iter_mut().zip(sources) {
-                let [red, green, blue, _] = Color::of_pixel(source).0;
-                *pixel = [blue, green, red];
-            }
-        });
+        bitmap.fill_rows(&|y, row| self.copy_bgr(y, row));
         Ok(bitmap.into_bytes())
+    }
+
+    /// Copies a row as a 24-bit BMP file has it.
+    pub(crate) fn copy_bgr(&self, y: u32, row: &mut [u8]) {
+        let sources = self.row(y).chunks_exact(self.channels());
+        for (pixel, source) in row.as_chunks_mut::<3>().0.iter_mut().zip(sources) {
+            let [red, green, blue, _] = Color::of_pixel(source).0;
+            *pixel = [blue, green, red];
+        }
     }
 
     /// A JPEG file of a quality from 1 to 100.

@@ -132,7 +132,8 @@ local function declare(given, shared)
   build:add("descriptor", { "descriptor.mod", descriptor }, mod.write)
   build:credit(world.credits)
   build:former_tags(rawget(given.world, "ported"))
-  local checking = { game = "hoi4", references = true, ignore = { "MAP_GAME_FILES_SKIPPED" } }
+  local halves = { core.hoi4_check_pictures, core.hoi4_check_rest }
+  local checking = { game = "hoi4", halves = halves, ignore = { "MAP_GAME_FILES_SKIPPED" } }
   if world.has_generated_provinces then
     -- Such a province narrows where the coast does, and its border is not the modder's to widen.
     table.insert(checking.ignore, "MAP_PROVINCE_THIN_CORRIDOR_REVIEW")

@@ -159,8 +159,38 @@ pub(crate) type Family<M> = fn(&mut Checker<M>) -> Result<()>;
 /// a folded path can change its findings.
 pub(crate) type QuickFamily<M> = (Family<M>, fn(&M, &str) -> bool);
 
-/// Runs families of checks in parallel. `bitmap` is the province bitmap's path, and `read` holds
-/// the findings from loading the map. `trace` marks the findings that have one cause.
+/// Runs families of checks in parallel, and gives what they found together. `bitmap` is the label
+/// of the province bitmap.
+pub(crate) fn run_families<'a, M: Checked>(
+    map: &'a M,
+    layers: &'a Layers<'a>,
+    bitmap: &'a str,
+    families: &[Family<M>],
+) -> Result<Checker<'a, M>> {
+    let blank = || Checker {
+        map,
+        layers,
+        bitmap,
+        findings: Vec::new(),
+        skipped: Vec::new(),
+        references: None,
+    };
+    let run = |family: &Family<M>| {
+        let mut checker = blank();
+        family(&mut checker).map(|()| checker)
+    };
+    let mut all = blank();
+    for checker in parallel::map(families, run) {
+        let checker = checker?;
+        all.findings.extend(checker.findings);
+        all.skipped.extend(checker.skipped);
+        all.references = all.references.or(checker.references);
+    }
+    Ok(all)
+}
+
+/// Runs families of checks, and makes the report. `bitmap` is the province bitmap's path, and `read`
+/// holds the findings from loading the map. `trace` marks the findings that have one cause.
 pub(crate) fn run<M: Checked>(
     map: &M,
     layers: &Layers,
@@ -169,26 +199,11 @@ pub(crate) fn run<M: Checked>(
     families: Vec<Family<M>>,
     trace: &dyn Fn(&mut Vec<Diagnostic>),
 ) -> Result<Report> {
-    let bitmap = &layers.label(bitmap);
-    let run = |family: Family<M>| {
-        let mut checker = Checker {
-            map,
-            layers,
-            bitmap,
-            findings: Vec::new(),
-            skipped: Vec::new(),
-            references: None,
-        };
-        family(&mut checker).map(|()| checker)
-    };
-    let (mut findings, mut skipped, mut references) = (read.to_vec(), Vec::new(), None);
+    let (bitmap, mut findings) = (layers.label(bitmap), read.to_vec());
     findings.extend(Document::read(layers, "descriptor.mod")?.and_then(|file| file.unreadable()));
-    for checker in parallel::map(&families, |&family| run(family)) {
-        let checker = checker?;
-        findings.extend(checker.findings);
-        skipped.extend(checker.skipped);
-        references = references.or(checker.references);
-    }
+    let Checker { findings: found, skipped, references, .. } =
+        run_families(map, layers, &bitmap, &families)?;
+    findings.extend(found);
     if !skipped.is_empty() {
         let message = format!(
             "these were not checked, because the game's files are missing: {}",
@@ -304,9 +319,7 @@ impl<M: Checked> Checker<'_, M> {
         let is_defined: [bool; 256] = std::array::from_fn(|index| is_defined(index as u8));
         let mut uses = [None; 256];
         for y in 0..bitmap.size().height {
-            for (x, &index) in
-                (0..).zip(bitmap.row(y)).filter(|pixel| !is_defined[usize::from(*pixel.1)])
-            {
+            for (x, index) in bitmap.select(y, |index| !is_defined[usize::from(index)]) {
                 uses[usize::from(index)].get_or_insert(((x, y), 0)).1 += 1;
             }
         }

@@ -44,7 +44,7 @@ pub(crate) fn position(provinces: &Provinces, at: usize) -> Position {
     let coasts = interior
         .shores
         .iter()
-        .filter(|shore| !province.kind.is_water() && provinces.list[*shore.0].kind == Kind::Sea);
+        .filter(|shore| !province.kind.is_water() && provinces.list[shore.0].kind == Kind::Sea);
     let shore = coasts.map(|shore| shore.1).max_by_key(|shore| shore.length);
     let port = shore.map_or(center, |shore| shore.inside);
     let places = [

@@ -27,6 +27,7 @@ use crate::world::{City, Climate, Land, Names, Politics, Provinces, Rivers, Terr
 #[derive(Clone, Serialize, Deserialize)]
 struct Cities(Vec<City>);
 userdata!(Cities as "export.Cities");
+userdata!(Economy as "export.Economy");
 
 choice!(Ideology {
     "democratic" => Ideology::Democratic,
@@ -107,7 +108,7 @@ record!(input struct GivenParts as "export.Parts" {
     /// The names of places and countries.
     names: Option<Ref<Names>>,
     /// The result of `economy`.
-    economy: Option<Plain<Economy>>,
+    economy: Option<Ref<Economy>>,
     /// The bookmark and the rulers.
     start: Option<Opening>,
     /// Whether the descriptor hides the game's world.
@@ -158,7 +159,7 @@ fn stage_files(job: &Job, layout: &Layout, name: &str, given: &GivenParts) -> Re
         groups: given.groups.as_deref().map(|sketch| &sketch.0),
         holdings: given.holdings.as_deref().map(|sketch| &sketch.0),
         names: given.names.as_deref(),
-        economy: given.economy.as_ref().map(|economy| &economy.0),
+        economy: given.economy.as_deref(),
         start: given.start.as_ref().map(Opening::start).transpose()?,
         replace_base_game: given.replace_base_game,
         longest_strait: given.longest_strait,
@@ -180,11 +181,11 @@ fn holdings(
     _: &Job,
     provinces: Ref<Provinces>,
     politics: Ref<Politics>,
-    economy: Plain<Economy>,
+    economy: Ref<Economy>,
     details: Option<Ref<Details>>,
 ) -> Result<Sketch> {
     let (realm, plain) = (Realm::new(&provinces, &politics)?, Details::default());
-    sketch::holdings(realm, &economy.0, details.as_deref().unwrap_or(&plain)).map(Sketch)
+    sketch::holdings(realm, &economy, details.as_deref().unwrap_or(&plain)).map(Sketch)
 }
 
 fn industry(_: &Job, names: Ref<Names>, weights: BTreeMap<String, f64>) -> Result<Vec<f64>> {
@@ -216,7 +217,7 @@ fn describe(_: &Job, description: Description) -> Result<String> {
 }
 
 fn hoi4_files(module: Module) -> Module {
-    features::offer(super::places::offer(module))
+    features::offer(super::places::offer(super::halves::offer(module)))
         .function(
             "hoi4_check(width, height, tags, opening)",
             "Refuses a size, a tag or a date that Hearts of Iron IV cannot load.",
@@ -225,7 +226,7 @@ fn hoi4_files(module: Module) -> Module {
         .function("hoi4_industry(names, weights)", "The weights by tag as a list.", industry)
         .function(
             "economy(provinces, politics, seed, tuning, industry)",
-            "What each of the `states` has, and what each of the `countries` fields.",
+            "The economy of a world under the tuning tables.",
             |_: &Job,
              provinces: Ref<Provinces>,
              politics: Ref<Politics>,
@@ -235,7 +236,7 @@ fn hoi4_files(module: Module) -> Module {
                 // Its schema shows every field as optional, because the stdlib merges the defaults in.
                 let Plain(tuning) =
                     Plain::from_value(tuning.0).map_err(|error| error.within("tuning"))?;
-                economy(&provinces, &politics, seed, &tuning, &industry).map(Plain)
+                economy(&provinces, &politics, seed, &tuning, &industry)
             },
         )
         .function(
@@ -255,6 +256,7 @@ fn hoi4_files(module: Module) -> Module {
             "What supply depends on.",
             holdings,
         )
+        .class(Class::<Economy>::new("What each state has, and what each country fields."))
         .class(Class::<Cities>::new("The cities of a world."))
         .class(Class::<Sketch>::new("Bare files with the facts that one stage depends on."))
         .function("hoi4_stages()", "The stages that write the mod, in order.", stages)

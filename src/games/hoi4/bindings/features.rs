@@ -1,6 +1,7 @@
 //! The railways, supply nodes and positions of a table of places in a HOI4 mod.
 
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use crate::api::world::places::{Settled, packed, reporting};
 use crate::bind::{Bytes, Class, Job, Module, Ref, userdata};
@@ -14,9 +15,24 @@ use crate::world::{Politics, Provinces};
 
 userdata!(Drawn as "export.Drawn");
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
+#[serde(from = "Vec<(String, ByteBuf)>")]
 pub(super) struct Sketch(pub Files);
 userdata!(Sketch as "export.Sketch");
+
+impl From<Vec<(String, ByteBuf)>> for Sketch {
+    fn from(files: Vec<(String, ByteBuf)>) -> Self {
+        Self(files.into_iter().map(|(path, bytes)| (path, bytes.into_vec())).collect())
+    }
+}
+
+impl Serialize for Sketch {
+    /// Writes each file as a whole, which is far quicker than byte by byte.
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer
+            .collect_seq(self.0.iter().map(|(path, bytes)| (path, serde_bytes::Bytes::new(bytes))))
+    }
+}
 
 /// Makes outputs of the files of a stage, or completes the modder's versions of them.
 pub(super) fn write_files(job: &Job, layout: &Layout, files: Files) -> Result<()> {

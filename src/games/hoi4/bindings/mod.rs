@@ -2,6 +2,7 @@
 
 pub(crate) mod export;
 mod features;
+mod halves;
 mod places;
 
 use serde_json::json;

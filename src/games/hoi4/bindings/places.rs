@@ -17,12 +17,12 @@ fn apply(
     layout: Layout,
     table: Ref<Places>,
     world: Settled,
-    mut economy: Plain<Economy>,
-) -> Result<Plain<Economy>> {
-    let world = world.parts()?;
+    made_up: Ref<Economy>,
+) -> Result<Economy> {
+    let (world, mut economy) = (world.parts()?, Economy::clone(&made_up));
     let editor = layout
         .with_files(job, |files| files.with_layers(|layers| Editor::new(&table, world, layers)))?;
-    reporting(job, |findings| editor.apply(&mut economy.0, findings))?;
+    reporting(job, |findings| editor.apply(&mut economy, findings))?;
     Ok(economy)
 }
 
@@ -30,9 +30,9 @@ fn check_tuning(job: &Job, layout: Layout, tuning: Plain<EconomyPlan>) -> Result
     layout.with_files(job, |files| files.with_layers(Known::read))?.check(&tuning.0)
 }
 
-fn list(_: &Job, economy: Plain<Economy>, table: Option<Ref<Places>>) -> Result<Bytes> {
+fn list(_: &Job, economy: Ref<Economy>, table: Option<Ref<Places>>) -> Result<Bytes> {
     let empty = Places::default();
-    Ok(packed(&places::listing(table.as_deref().unwrap_or(&empty), &economy.0)))
+    Ok(packed(&places::listing(table.as_deref().unwrap_or(&empty), &economy)))
 }
 
 pub(super) fn offer(module: Module) -> Module {

@@ -5,8 +5,8 @@ use super::{Checker, percent};
 use crate::diagnostic::Result;
 use crate::files::Source;
 use crate::games::hoi4::codes;
+use crate::raster::Color;
 use crate::raster::dds::Dds;
-use crate::raster::{Color, Image};
 
 const LAND: &str = "map/terrain/colormap_rgb_cityemissivemask_a.dds";
 const WATER: &str = "map/terrain/colormap_water_0.dds";
@@ -34,7 +34,7 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
             Err(error) => checker.in_file(path, codes::COLORMAP_UNREADABLE.adopt(error)),
             Ok((Some(message), _)) => checker.in_file(path, codes::COLORMAP_SIZE.say(message)),
             Ok((None, texture)) if path == LAND || path == WATER => {
-                content(checker, path, &texture.to_image()?)
+                content(checker, path, &texture)?
             }
             Ok(_) => {}
         }
@@ -45,13 +45,13 @@ pub(super) fn check(checker: &mut Checker) -> Result<()> {
     Ok(())
 }
 
-fn content(checker: &mut Checker, path: &str, image: &Image) {
-    let size = image.size();
+fn content(checker: &mut Checker, path: &str, texture: &Dds) -> Result<()> {
+    let (size, color) = (texture.size, texture.colors()?);
     let samples = (0..size.height)
         .step_by(STRIDE)
         .flat_map(|y| (0..size.width).step_by(STRIDE).map(move |x| (x, y)));
     let opaque = |(x, y)| {
-        let Color([r, g, b, _]) = image.get(x, y);
+        let Color([r, g, b, _]) = color(x, y);
         Color::rgb(r, g, b)
     };
     let first = opaque((0, 0));
@@ -61,9 +61,8 @@ fn content(checker: &mut Checker, path: &str, image: &Image) {
     }
     if path == LAND {
         let water = samples.filter(|&pixel| over_water(checker.map, size, pixel));
-        let (all, lit) = water.fold((0, 0), |(all, lit), (x, y)| {
-            (all + 1, lit + u64::from(image.get(x, y).0[3] > 127))
-        });
+        let (all, lit) = water
+            .fold((0, 0), |(all, lit), pixel| (all + 1, lit + u64::from(color(x, y).0[3] > 127)));
         if lit * 50 > all {
             checker.in_file(
                 path,
@@ -72,4 +71,5 @@ fn content(checker: &mut Checker, path: &str, image: &Image) {
             );
         }
     }
+    Ok(())
 }

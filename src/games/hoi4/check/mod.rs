@@ -15,9 +15,12 @@ mod positions;
 mod provinces;
 mod scripts;
 
+use serde::{Deserialize, Serialize};
+
 use super::model::{Entity, Map, Province};
 use super::read::{REGIONS, STATES};
 use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::files::Source;
 use crate::games::paradox::check::{self, Checked, Depth, MAX_PER_CODE, percent};
 pub(crate) use crate::games::paradox::check::{ReferenceCounts, Report};
 use crate::games::paradox::geometry::{Geometry, Shape};
@@ -62,24 +65,59 @@ fn unless_inherited(map: &Map, entity: Entity, finding: Diagnostic) -> Diagnosti
 
 type Family = check::Family<Map>;
 
+/// The families that depend only on what [`Map::load_provinces`] reads, and on pictures.
+const OF_PICTURES: [Family; 7] = [
+    provinces::check_shapes,
+    heights::check,
+    pictures::terrain,
+    pictures::rivers,
+    pictures::trees,
+    pictures::cities,
+    colors::check,
+];
+
+/// The first half of a check: the scanned provinces, and what is wrong with the pictures.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct CheckedPictures {
+    geometry: Option<Geometry>,
+    /// What reading the provinces has found.
+    read: Vec<Diagnostic>,
+    findings: Vec<Diagnostic>,
+}
+
+impl CheckedPictures {
+    pub fn new(layers: &Layers) -> Result<Self> {
+        let map = Map::load_provinces(layers)?;
+        let bitmap = layers.label(&map.paths.provinces);
+        let findings = check::run_families(&map, layers, &bitmap, &OF_PICTURES)?.findings;
+        Ok(Self { geometry: map.geometry, read: map.findings, findings })
+    }
+
+    /// Gives the report of a whole check of the same `layers`, with their references. It does not
+    /// name the pictures that are missing.
+    pub fn with_the_rest(&self, layers: &Layers) -> Result<Report> {
+        let mut map = Map::load_around(layers, (&self.geometry, &self.read))?;
+        map.findings.extend_from_slice(&self.findings);
+        check_with(&map, layers, Depth::References, &[])
+    }
+}
+
 /// Checks a map that was loaded from `layers`.
 pub(crate) fn check(map: &Map, layers: &Layers, depth: Depth) -> Result<Report> {
+    check_with(map, layers, depth, &OF_PICTURES)
+}
+
+fn check_with(map: &Map, layers: &Layers, depth: Depth, more: &[Family]) -> Result<Report> {
     let mut families: Vec<Family> = vec![
         files::check,
         provinces::check,
-        provinces::check_shapes,
         groups::check,
         links::check,
         buildings::check,
         positions::check,
         edges::check,
-        heights::check,
-        pictures::terrain,
-        pictures::rivers,
-        pictures::trees,
-        pictures::cities,
-        colors::check,
     ];
+    families.extend(more);
     match depth {
         Depth::Map => {}
         Depth::FirstDay => families.push(scripts::check_new_world),

@@ -115,7 +115,7 @@ pub(super) fn rivers(checker: &mut Checker) -> Result<()> {
             )
         },
     );
-    let in_row = |y| bitmap.row(y).iter().filter(|&&index| index <= rivers::WIDEST).count() as u64;
+    let in_row = |y| bitmap.select(y, |index| index <= rivers::WIDEST).count() as u64;
     let total: u64 = (0..bitmap.size().height).map(in_row).sum();
     let lands = map.real_provinces().filter(|province| province.kind == Kind::Land);
     let land: u64 = lands.filter_map(|province| Some(map.shape(province.id)?.pixels)).sum();

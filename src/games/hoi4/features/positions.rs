@@ -201,7 +201,7 @@ pub(super) fn table_with(
             fields[5] = format!("{:.2}", facing((east.into(), south.into())));
         }
         let first = x_field(kind);
-        fields[first] = point_text(stand.at, size.height, ground, is_sea);
+        fields[first] = point_text(stand.at, size.height, ground, is_sea).to_string();
         fields.drain(first + 1..first + 3);
         changed += &fields.join(";");
         changed += &line[row.len()..];

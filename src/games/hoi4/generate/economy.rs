@@ -98,7 +98,7 @@ struct Building {
 }
 
 /// The assets and forces, in the order of the states and countries of the [`Politics`].
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Economy {
     pub states: Vec<Assets>,
     pub countries: Vec<Army>,
@@ -106,7 +106,7 @@ pub(crate) struct Economy {
 }
 
 /// What one state has.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Assets {
     pub people: i32,
     pub category: String,
@@ -122,7 +122,7 @@ pub(crate) struct Assets {
 }
 
 /// What only a table of places says of a state. Countries are given by their tags.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Standing {
     pub controller: Option<String>,
     /// By default its owner.
@@ -132,7 +132,7 @@ pub(crate) struct Standing {
 }
 
 /// Where one country's divisions stand.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Army {
     /// The province ID of each division.
     pub divisions: Vec<u32>,

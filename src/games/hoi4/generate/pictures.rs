@@ -6,16 +6,20 @@ use crate::games::paradox::pictures::{self, indexed};
 use crate::games::paradox::rivers;
 use crate::geo::Point;
 use crate::order::Order;
-use crate::raster::bmp::full_palette;
+use crate::raster::bmp::{Bmp, full_palette};
 use crate::raster::dds::{self, Format};
 use crate::raster::drainage::Course;
 use crate::raster::noise::scatter;
-use crate::raster::{Color, Heights, Labels, Mask, Size, Surface};
+use crate::raster::{Color, Heights, Image, Labels, Mask, Size, Surface};
 use crate::world::{Biome, City, Land, Landform, Rivers, Terrain};
 
 const SEA_LEVEL: f32 = 95.0;
 /// The game draws water that is higher than 91 half transparent. Its own sea lies at this level.
 const SEA_FLOOR: f32 = 89.0;
+/// The relief is drawn in bands of this many rows, which fit the processor's cache. A pixel depends
+/// on no row that is further away than the margin.
+const BAND: u32 = 256;
+const BAND_MARGIN: u32 = 8;
 const URBAN: u8 = 13;
 const OCEAN: u8 = 15;
 /// The group of `cities.txt` whose houses stand on urban ground.
@@ -117,20 +121,38 @@ pub(crate) fn camera(size: Size) -> String {
 
 /// The height map, the normal map, the colours of the water and the camera, from metres.
 pub(crate) fn relief(heights: &Heights) -> Result<Files> {
-    let mut levels = heights.map(|metres| pictures::level_of(metres, SEA_LEVEL));
-    let mut water = pictures::water_colors(&levels);
-    levels.change_rows(&|_, row| {
-        for level in row {
-            *level = if *level < SEA_LEVEL { level.min(SEA_FLOOR) } else { *level };
-        }
-    });
+    super::check_size(heights.size().width, heights.size().height)?;
+    let (size, half) = (heights.size(), heights.size().divided(2));
+    let (mut greys, mut normals) = (Bmp::new(size, Some(&full_palette(&[]))), Bmp::new(half, None));
+    let mut water = Vec::with_capacity(half.pixels() * 3);
+    for top in (0..size.height).step_by(BAND as usize) {
+        let (first, bottom) = (top.saturating_sub(BAND_MARGIN), (top + BAND).min(size.height));
+        let band = Size { height: (bottom + BAND_MARGIN).min(size.height) - first, ..size };
+        let mut levels = Heights::from_rows(band, &|y, row| {
+            for (level, &metres) in row.iter_mut().zip(heights.row(first + y)) {
+                *level = pictures::level_of(metres, SEA_LEVEL);
+            }
+        });
+        let colors = pictures::water_colors(&levels);
+        levels.change_rows(&|_, row| {
+            for level in row {
+                *level = if *level < SEA_LEVEL { level.min(SEA_FLOOR) } else { *level };
+            }
+        });
+        greys.fill_some_rows(top..bottom, &|y, row| {
+            for (grey, level) in row.iter_mut().zip(levels.row(y - first)) {
+                *grey = (level + 0.5) as u8;
+            }
+        });
+        let slopes = pictures::normals(&levels);
+        normals.fill_some_rows(top / 2..bottom / 2, &|y, row| slopes.copy_bgr(y - first / 2, row));
+        (top / 2..bottom / 2).for_each(|y| water.extend_from_slice(colors.row(y - first / 2)));
+    }
+    let mut water = Image::from_raw(half, 3, water)?;
     let mut files = vec![
-        file(
-            "map/heightmap.bmp",
-            indexed(levels.size(), &[], |x, y| (levels.get(x, y) + 0.5) as u8),
-        ),
-        file("map/world_normal.bmp", pictures::normal_map(&levels)?),
-        file(CAMERA, camera(levels.size())),
+        file("map/heightmap.bmp", greys.into_bytes()),
+        file("map/world_normal.bmp", normals.into_bytes()),
+        file(CAMERA, camera(size)),
     ];
     for level in 0..3 {
         let path = format!("map/terrain/colormap_water_{level}.dds");

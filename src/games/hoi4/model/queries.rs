@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{
-    BuildingPosition, Entity, Group, Kind, Map, Membership, Point, Province, Region, State,
+    BuildingPosition, Entity, Group, Kind, Map, Membership, Paths, Point, Province, Region, State,
     UnitPosition,
 };
 use crate::games::paradox::ById;
-use crate::games::paradox::geometry::{Pixel, Shape};
+use crate::games::paradox::geometry::{Geometry, Pixel, Shape};
 
 /// The numbers that `check` reports.
 #[derive(Clone, Copy, Debug, Serialize, schemars::JsonSchema)]
@@ -161,17 +161,31 @@ impl Map {
     /// much cheaper than a clone.
     pub fn only_provinces(&self) -> Self {
         Self {
+            known: self.known,
+            start: self.start,
+            memberships: self.memberships.clone(),
+            ..Self::of_provinces(self.paths.clone(), self.provinces.clone(), self.geometry.clone())
+        }
+    }
+
+    /// A map with nothing but provinces.
+    pub fn of_provinces(
+        paths: Paths,
+        provinces: ById<Province>,
+        geometry: Option<Geometry>,
+    ) -> Self {
+        Self {
             title: None,
             documents: Default::default(),
-            paths: self.paths.clone(),
+            paths,
             files: Default::default(),
-            known: self.known,
+            known: Default::default(),
             catalog: Default::default(),
             names: Default::default(),
-            start: self.start,
-            provinces: self.provinces.clone(),
-            geometry: self.geometry.clone(),
-            memberships: self.memberships.clone(),
+            start: None,
+            memberships: vec![Membership::default(); provinces.len()],
+            provinces,
+            geometry,
             states: ById::new(Vec::new()),
             regions: ById::new(Vec::new()),
             links: Default::default(),

@@ -17,6 +17,7 @@ use super::model::{
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::files::path;
+use crate::games::paradox::geometry::Geometry;
 use crate::games::paradox::localisation::Localisation;
 use crate::games::paradox::{
     ById, Date, Document, Documents, Item, Layers, Script, Written, table,
@@ -35,16 +36,38 @@ pub(super) const GAME_SIZE: Size = Size { width: 5632, height: 2048 };
 pub(super) const FEWEST_GAME_PROVINCES: usize = 10_000;
 
 type Findings = Vec<Diagnostic>;
+type Scanned<'a> = (&'a Option<Geometry>, &'a [Diagnostic]);
 
 impl Map {
     pub fn load(layers: &Layers) -> Result<Self> {
-        Self::read(layers, true)
+        Self::read(layers, true, None)
+    }
+
+    /// Like `load`, with the geometry and the findings that `load_provinces` gave for these layers.
+    pub fn load_around(layers: &Layers, scanned: Scanned) -> Result<Self> {
+        Self::read(layers, true, Some(scanned))
+    }
+
+    /// Reads only the provinces and the catalog. The findings are those of the provinces.
+    pub fn load_provinces(layers: &Layers) -> Result<Self> {
+        let (mut documents, ignored) = (Documents::default(), &mut Findings::new());
+        let (paths, mut findings) = (paths(layers, &mut documents, ignored)?, Findings::new());
+        let definitions = documents.read(layers, &paths.definitions)?;
+        let (provinces, geometry) =
+            provinces::read(layers, definitions, &paths.provinces, &mut findings)?;
+        Ok(Self {
+            known: Known { provinces: !provinces.is_empty(), ..Known::default() },
+            catalog: catalog::read(layers, &paths, &mut documents, ignored)?,
+            documents,
+            findings,
+            ..Self::of_provinces(paths, provinces, geometry)
+        })
     }
 
     /// Like `load`, but skips the building, unit and weather positions, which are most of a map's
     /// text.
     pub fn load_without_positions(layers: &Layers) -> Result<Self> {
-        Self::read(layers, false)
+        Self::read(layers, false, None)
     }
 
     /// Visits a state's history before any date, and again after each dated block.
@@ -69,11 +92,9 @@ impl Map {
         Self { start: Some(start), states: ById::new(states), ..self.clone() }
     }
 
-    fn read(layers: &Layers, with_positions: bool) -> Result<Self> {
+    fn read(layers: &Layers, with_positions: bool, scanned: Option<Scanned>) -> Result<Self> {
         let (mut documents, mut findings) = (Documents::default(), Findings::new());
-        let default_map = documents.read(layers, DEFAULT_MAP)?;
-        default_map.iter().try_for_each(Document::require_paths_inside)?;
-        let paths = paths(default_map, &mut findings);
+        let paths = paths(layers, &mut documents, &mut findings)?;
         let mut file =
             |path: &str| documents.read(layers, path).map(|file| file.map(|file| file.id));
         let files = Files {
@@ -93,7 +114,19 @@ impl Map {
         let ((painted, mut positions), scripts) = parallel::join(
             || {
                 parallel::join(
-                    || provinces::read(layers, definitions, &paths.provinces, &mut of_provinces),
+                    || match scanned {
+                        Some((geometry, found)) => {
+                            of_provinces.extend_from_slice(found);
+                            let rows = provinces::rows(definitions.as_ref(), &mut Findings::new());
+                            Ok((rows, geometry.clone()))
+                        }
+                        None => provinces::read(
+                            layers,
+                            definitions,
+                            &paths.provinces,
+                            &mut of_provinces,
+                        ),
+                    },
                     || positions::rows(&shared, tables, &mut of_rows),
                 )
             },
@@ -190,14 +223,16 @@ fn written_text(item: Item) -> Option<Written<String>> {
     Some(written(item, item.text()?.to_owned()))
 }
 
-fn paths(default_map: Option<Document>, findings: &mut Findings) -> Paths {
+fn paths(layers: &Layers, documents: &mut Documents, findings: &mut Findings) -> Result<Paths> {
+    let default_map = documents.read(layers, DEFAULT_MAP)?;
+    default_map.iter().try_for_each(Document::require_paths_inside)?;
     let script = default_map.map(|file| file.script(findings));
     let path = |key: &str, stock: &str| {
         let named = script.as_ref().and_then(|script| script.root().get(key)?.text());
         let path = format!("map/{}", named.unwrap_or(stock));
         path::normalize(&path).unwrap_or(path)
     };
-    Paths {
+    Ok(Paths {
         definitions: path("definitions", "definition.csv"),
         provinces: path("provinces", "provinces.bmp"),
         terrain: path("terrain", "terrain.bmp"),
@@ -208,7 +243,7 @@ fn paths(default_map: Option<Document>, findings: &mut Findings) -> Paths {
         adjacencies: path("adjacencies", "adjacencies.csv"),
         adjacency_rules: path("adjacency_rules", "adjacency_rules.txt"),
         ambient_objects: path("ambient_object", "ambient_object.txt"),
-    }
+    })
 }
 
 fn memberships(

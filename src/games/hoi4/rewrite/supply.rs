@@ -74,6 +74,9 @@ impl Network<'_> {
     }
 
     fn has_gap(&self, state: &State) -> bool {
+        if self.nodes.is_empty() {
+            return true;
+        }
         let mut near: BTreeSet<_> = state.group.members().collect();
         for _ in 0..REACH {
             near.extend(near.iter().flat_map(|&id| self.around(id)).collect::<Vec<_>>());
@@ -99,13 +102,16 @@ impl Network<'_> {
         }
     }
 
-    /// For each province that is connected to the hub by land, finds the cost of the cheapest route
-    /// and its next step.
-    fn ways(&self, hub: u32, owner: &str) -> HashMap<u32, (u32, u32)> {
+    /// For the `goals` that are connected to the hub by land, and the provinces on the way, finds the
+    /// cost of the cheapest route and its next step.
+    fn ways(&self, hub: u32, owner: &str, mut goals: BTreeSet<u32>) -> HashMap<u32, (u32, u32)> {
         let (mut ways, mut queue) = (HashMap::new(), BinaryHeap::from([Reverse((0, hub, hub))]));
         while let Some(Reverse((cost, id, towards))) = queue.pop() {
             if let std::collections::hash_map::Entry::Vacant(way) = ways.entry(id) {
                 way.insert((cost, towards));
+                if goals.remove(&id) && goals.is_empty() {
+                    break;
+                }
                 queue.extend(self.around(id).filter(|next| !ways.contains_key(next)).map(|next| {
                     let is_domestic = self.map.state_of(next).and_then(State::owner) == Some(owner);
                     Reverse((cost + if is_domestic { 1 } else { FOREIGN_COST }, next, id))
@@ -161,9 +167,10 @@ impl Operation for Rebuild {
             else {
                 continue;
             };
-            let (ways, mut joined) = (network.ways(hub, owner), HashSet::new());
-            network.spread(hub, &mut joined);
             let mut due: Vec<_> = states.iter().filter(|entry| entry.2 || entry.1 == hub).collect();
+            let goals = due.iter().map(|entry| entry.1).collect();
+            let (ways, mut joined) = (network.ways(hub, owner, goals), HashSet::new());
+            network.spread(hub, &mut joined);
             // Connect the farthest states first, so that nearer ones can join their lines.
             due.order_by_key(|entry| Reverse(ways.get(&entry.1).copied()));
             for &(state, seat, _) in due {

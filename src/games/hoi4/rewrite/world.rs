@@ -6,7 +6,6 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::positions::Scope;
 use super::renumber::ids_of;
 use super::supply::Rebuild;
 use super::topics::{BUILDINGS, NODES, RAILWAYS, UNITS, WEATHER};
@@ -265,33 +264,28 @@ impl Operation for Create {
     }
 }
 
-type Work = fn(&mut Draft, &Scope) -> Result<()>;
-
 /// Generates the positions of a world. `made` must have the [`SHAPES`] and the heights, and may have
 /// `common/buildings`.
 pub(crate) fn positions(groups: &Files, made: &dyn Source) -> Result<Files> {
     let buildings = made.list("common/buildings")?.into_iter().filter(|entry| !entry.is_dir);
     let paths = buildings.map(|entry| entry.path).chain(["map/heightmap.bmp".to_owned()]);
-    let parts: [(&[&str], Work); 3] = [
-        (&[UNITS], |draft, all| draft.add_units(&all.provinces)),
-        (&[BUILDINGS], |draft, all| draft.add_buildings(all, |_| true)),
-        (&[WEATHER], |draft, all| draft.add_weather(&all.regions)),
-    ];
-    work_on(groups, made, paths.collect(), &parts)
+    let work = |draft: &mut Draft| draft.add_all_positions();
+    work_on(groups, made, paths.collect(), work, &[UNITS, BUILDINGS, WEATHER])
 }
 
 /// Generates the supply nodes and railways of a world. `made` must have the [`SHAPES`].
 pub(crate) fn supply(holdings: &Files, made: &dyn Source) -> Result<Files> {
-    let rebuild: Work = |draft, _| Rebuild::default().apply(draft);
-    work_on(holdings, made, Vec::new(), &[(&[NODES, RAILWAYS], rebuild)])
+    let work = |draft: &mut Draft| Rebuild::default().apply(draft);
+    work_on(holdings, made, Vec::new(), work, &[NODES, RAILWAYS])
 }
 
-/// Does each work on a map of the `sketch` and of some files of `made`, and gives the files that it names.
+/// Does some work on a map of the `sketch` and of some files of `made`, and gives the `results`.
 fn work_on(
     sketch: &Files,
     made: &dyn Source,
     paths: Vec<String>,
-    parts: &[(&[&str], Work)],
+    work: fn(&mut Draft) -> Result<()>,
+    results: &[&str],
 ) -> Result<Files> {
     let mut bare = Memory::default();
     for path in paths.into_iter().chain(SHAPES.map(String::from)) {
@@ -302,16 +296,10 @@ fn work_on(
     }
     let files = Workspace::new(&bare, &[], &bare);
     let map = Arc::new(Map::load(&files.original()?)?);
-    let scope = Scope::whole(&map);
-    let make = |(paths, work): (&[&str], Work)| -> Result<Files> {
-        let mut draft = Draft::new(files.clone(), map.clone(), RewriteLog::default());
-        work(&mut draft, &scope)?;
-        let read =
-            |&path: &&str| Ok((path.to_owned(), draft.files.read(path)?.unwrap_or_default()));
-        paths.iter().map(read).collect()
-    };
-    let made = parallel::map(parts, |&part| make(part));
-    Ok(made.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    let mut draft = Draft::new(files, map, RewriteLog::default());
+    work(&mut draft)?;
+    let read = |&path: &&str| Ok((path.to_owned(), draft.files.read(path)?.unwrap_or_default()));
+    results.iter().map(read).collect()
 }
 
 impl Draft<'_> {

@@ -93,6 +93,18 @@ fn policy(job: &Job, layers: &Layers, ignore: &[String]) -> Result<Policy> {
     Ok(policy)
 }
 
+/// The findings of a check that are not silenced, gathered by their causes.
+pub(crate) fn sifted(
+    job: &Job,
+    layers: &Layers,
+    ignore: &[String],
+    mut findings: Vec<Diagnostic>,
+) -> Result<Vec<Diagnostic>> {
+    policy(job, layers, ignore)?.apply(&mut findings);
+    Diagnostic::gather(&mut findings);
+    Ok(findings)
+}
+
 impl<G: Editable> Loaded<G> {
     pub fn load(job: &Job, folder: String, options: LoadOptions) -> Result<Self> {
         job.in_step("loading a map")?;
@@ -136,9 +148,7 @@ impl<G: Editable> Loaded<G> {
             let mut findings =
                 self.fresh(layers)?.check(layers, Depth::Map.or_references(references))?.findings;
             findings.extend(more);
-            policy(job, layers, ignore)?.apply(&mut findings);
-            Diagnostic::gather(&mut findings);
-            Ok(findings)
+            sifted(job, layers, ignore, findings)
         })
     }
 

@@ -1,15 +1,17 @@
 //! Finds good positions for buildings and units inside a province.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
-use crate::games::paradox::geometry::{Geometry, Pixel, squared_gap};
-use crate::order::IntoMap;
-use crate::raster::Surface;
+use crate::games::paradox::geometry::{Geometry, Pixel, Shape, squared_gap};
+use crate::order::Order;
+use crate::raster::{Size, Surface};
 
 /// A pixel this far from the border is always deep enough to be a candidate.
 const DEEP_ENOUGH: u16 = 6;
 /// The most candidate pixels that are kept.
 const MAX_CANDIDATES: usize = 512;
+/// Few borders have more edges than this.
+const USUAL_EDGES: usize = 128;
 const SIDES: [(i64, i64); 4] = [(0, -1), (-1, 0), (1, 0), (0, 1)];
 
 /// The middle of the border with one neighbour.
@@ -29,24 +31,17 @@ pub(crate) struct Shore {
 pub(crate) struct Interior {
     /// Pixels well away from the border. The first is the farthest from it.
     candidates: Vec<Pixel>,
-    /// The borders, by the index of the neighbour's shape.
-    pub shores: BTreeMap<usize, Shore>,
+    /// The borders, each with the index of the neighbour's shape, in the order of those.
+    pub shores: Vec<(usize, Shore)>,
 }
 
 impl Interior {
     pub fn of(geometry: &Geometry, shape: usize) -> Self {
-        let (outline, runs) = (&geometry.shapes[shape], geometry.row_runs(shape));
-        // The shape's box, with a margin of one pixel.
-        let width = (outline.max.0 - outline.min.0 + 3) as usize;
-        let cells = |&[y, start, end]: &[u32; 3]| {
-            let first =
-                (y - outline.min.1 + 1) as usize * width + (start - outline.min.0 + 1) as usize;
-            first..first + (end - start) as usize
-        };
-        let mut depths = vec![0u16; width * (outline.max.1 - outline.min.1 + 3) as usize];
-        for run in &runs {
-            let length = (run[2] - run[1]).min(u16::MAX.into()) as u16;
-            for (depth, along) in depths[cells(run)].iter_mut().zip(0..length) {
+        let (outline, frame) = (&geometry.shapes[shape], Frame::new(geometry, shape));
+        let (width, mut depths) = (frame.width, vec![0u16; frame.labels.len()]);
+        for run in &frame.runs {
+            let length = run.1.len().min(u16::MAX.into()) as u16;
+            for (depth, along) in depths[run.1.clone()].iter_mut().zip(0..length) {
                 *depth = (along + 1).min(length - along);
             }
         }
@@ -54,35 +49,34 @@ impl Interior {
         deepen(&mut depths.chunks_exact_mut(width).rev());
         let most = depths.iter().copied().max().unwrap_or(0);
         let least = most.div_ceil(2).clamp(1, DEEP_ENOUGH);
-        let gap = depths.iter().filter(|&&depth| depth >= least).count() / MAX_CANDIDATES;
+        let count = depths.iter().map(|&depth| u32::from(depth >= least)).sum::<u32>() as usize;
+        let gap = count / MAX_CANDIDATES;
 
-        let (mut candidates, mut deepest, mut to_skip) = (vec![outline.anchor], u64::MAX, 0);
-        let mut edges = Edges::default();
-        for run @ &[y, start, _] in &runs {
-            for (at, x) in cells(run).zip(start..) {
-                let depth = depths[at];
+        let mut candidates = Vec::with_capacity(count / (gap + 1) + 2);
+        candidates.push(outline.anchor);
+        let (mut deepest, mut to_skip) = (u64::MAX, 0);
+        for ((start, y), cells) in &frame.runs {
+            let (row, y) = (&depths[cells.clone()], *y);
+            let is_deep = |&depth: &u16| depth >= least;
+            let Some(first) = row.iter().position(is_deep) else { continue };
+            let end = row.iter().rposition(is_deep).unwrap_or(first) + 1;
+            for (x, &depth) in (start + first as u32..).zip(&row[first..end]) {
+                if depth == most && squared_gap((x, y), outline.anchor) <= deepest {
+                    (candidates[0], deepest) = ((x, y), squared_gap((x, y), outline.anchor));
+                }
                 if depth >= least {
-                    if depth == most && squared_gap((x, y), outline.anchor) <= deepest {
-                        (candidates[0], deepest) = ((x, y), squared_gap((x, y), outline.anchor));
-                    }
                     if to_skip == 0 {
                         candidates.push((x, y));
                     }
                     to_skip = if to_skip == 0 { gap } else { to_skip - 1 };
                 }
-                if depth <= 1 {
-                    for (side, next) in
-                        [at - width, at - 1, at + 1, at + width].into_iter().enumerate()
-                    {
-                        if depths[next] == 0 {
-                            edges.add(geometry, (x, y), side);
-                        }
-                    }
-                }
             }
         }
-        let others = edges.by_shape.into_iter().filter(|border| border.0 != shape);
-        let shores = others.map(|(other, edges)| (other, shore(&edges))).into_map();
+        let mut shores = Vec::new();
+        let map = geometry.size();
+        shores
+            .extend(frame.edges(&depths).iter().map(|(other, edges)| (*other, shore(edges, map))));
+        shores.order_by_key(|shore| shore.0);
         Self { candidates, shores }
     }
 
@@ -106,8 +100,9 @@ impl Interior {
     /// Chooses a pixel on the border with some neighbours, as far as possible from the `taken`
     /// ones.
     pub fn coast(&self, neighbors: &[usize], taken: &[Pixel]) -> Pixel {
-        let shores = neighbors.iter().filter_map(|shape| self.shores.get(shape));
-        let spots = shores.flat_map(|shore| shore.along);
+        let shores =
+            neighbors.iter().filter_map(|&shape| self.shores.iter().find(|at| at.0 == shape));
+        let spots = shores.flat_map(|shore| shore.1.along);
         spots
             .max_by_key(|&at| taken.iter().map(|&other| squared_gap(at, other)).min())
             .unwrap_or(self.center())
@@ -140,60 +135,93 @@ fn deepen(rows: &mut dyn Iterator<Item = &mut [u16]>) {
     });
 }
 
-/// The pixel inside a border, the one outside, and the step between them.
-type Edge = (Pixel, Pixel, (i64, i64));
+/// The pixel inside a border, and which of the [`SIDES`] the border is on.
+type Edge = (Pixel, u8);
 
-/// The edges of a shape, by the shape beyond them.
-#[derive(Default)]
-struct Edges {
-    by_shape: Vec<(usize, Vec<Edge>)>,
-    /// For each of the [`SIDES`], the number of the run that was last beyond it. The next is near.
-    runs: [Option<usize>; 4],
+/// The labels in a shape's box and in a margin of one pixel round it.
+struct Frame {
+    width: usize,
+    /// 0 stands for what is off the map or undefined.
+    labels: Vec<u32>,
+    /// The first pixel and the cells of each of the shape's runs, in reading order.
+    runs: Vec<(Pixel, Range<usize>)>,
 }
 
-impl Edges {
-    fn add(&mut self, geometry: &Geometry, (x, y): Pixel, side: usize) {
-        let ((east, south), size) = (SIDES[side], geometry.size());
-        let column = size.column(i64::from(x) + east, Surface::Cylinder);
-        let outside = (column, (i64::from(y) + south) as u32);
-        if outside.1 >= size.height {
-            return;
+impl Frame {
+    fn new(geometry: &Geometry, shape: usize) -> Self {
+        let (Shape { min, max, .. }, map) = (&geometry.shapes[shape], geometry.size());
+        let (width, height) = ((max.0 - min.0 + 3) as usize, (max.1 - min.1 + 3) as usize);
+        let (mut labels, mut runs) = (vec![0; width * height], Vec::with_capacity(height));
+        let (left, right) = (min.0.saturating_sub(1), map.width.min(max.0 + 2));
+        for y in min.1.saturating_sub(1)..map.height.min(max.1 + 2) {
+            let first = (y + 1 - min.1) as usize * width;
+            let cell = |x: u32| first + (x + 1 - min.0) as usize;
+            for (from, to, label) in geometry.labels.spans_within((y, left, right)) {
+                labels[cell(from)..cell(to)].fill(label);
+                if label as usize == shape + 1 {
+                    runs.push(((from, y), cell(from)..cell(to)));
+                }
+            }
+            if min.0 == 0 {
+                labels[first] = geometry.labels.get(map.width - 1, y);
+            }
+            if max.0 + 1 == map.width {
+                labels[first + width - 1] = geometry.labels.get(0, y);
+            }
         }
-        let row = geometry.labels.row(outside.1);
-        let holds = |&at: &usize| {
-            at < row.len() && column < row[at].end && (at == 0 || row[at - 1].end <= column)
-        };
-        let found = self.runs[side].filter(holds);
-        let at = found.unwrap_or_else(|| row.partition_point(|run| run.end <= column));
-        self.runs[side] = Some(at);
-        let Some(other) = (row[at].label as usize).checked_sub(1) else { return };
-        let edge = ((x, y), outside, (east, south));
-        match self.by_shape.iter_mut().rfind(|border| border.0 == other) {
-            Some(border) => border.1.push(edge),
-            None => self.by_shape.push((other, vec![edge])),
+        Self { width, labels, runs }
+    }
+
+    /// The shape's edges in reading order, by the shape beyond them. Only a pixel whose depth is 1
+    /// has any.
+    fn edges(&self, depths: &[u16]) -> Vec<(usize, Vec<Edge>)> {
+        let mut by_shape: Vec<(usize, Vec<Edge>)> = Vec::new();
+        for ((start, y), cells) in &self.runs {
+            let label = self.labels[cells.start];
+            for (at, x) in cells.clone().zip(*start..).filter(|cell| depths[cell.0] == 1) {
+                for (side, next) in (0..).zip([at - self.width, at - 1, at + 1, at + self.width]) {
+                    let beyond = self.labels[next];
+                    if beyond == label || beyond == 0 {
+                        continue;
+                    }
+                    let other = beyond as usize - 1;
+                    let border = by_shape.iter().rposition(|border| border.0 == other);
+                    let border = border.unwrap_or_else(|| {
+                        by_shape.push((other, Vec::with_capacity(USUAL_EDGES)));
+                        by_shape.len() - 1
+                    });
+                    by_shape[border].1.push(((x, *y), side));
+                }
+            }
         }
+        by_shape
     }
 }
 
-fn shore(edges: &[Edge]) -> Shore {
+fn shore(edges: &[Edge], map: Size) -> Shore {
     /// The square of the distance within which edges count towards the direction.
     const NEAR: u64 = 9;
+    let beyond = |&((x, y), side): &Edge| {
+        let (east, south) = SIDES[usize::from(side)];
+        (map.column(i64::from(x) + east, Surface::Cylinder), (i64::from(y) + south) as u32)
+    };
     let mean = |axis: fn(Pixel) -> u32| {
         (edges.iter().map(|edge| u64::from(axis(edge.0))).sum::<u64>() / edges.len() as u64) as u32
     };
     let middle = (mean(|at| at.0), mean(|at| at.1));
-    let &(inside, outside, _) =
-        edges.iter().min_by_key(|edge| squared_gap(edge.0, middle)).unwrap_or(&edges[0]);
-    // The edge itself counts twice, so that opposite shores of a spit do not cancel out.
-    let near = edges
-        .iter()
-        .filter(|edge| squared_gap(edge.1, outside) <= NEAR)
-        .chain(edges.iter().filter(|edge| edge.1 == outside));
-    let (east, south) =
-        near.fold((0.0, 0.0), |sum, edge| (sum.0 + edge.2.0 as f64, sum.1 + edge.2.1 as f64));
+    let nearest = edges.iter().min_by_key(|edge| squared_gap(edge.0, middle)).unwrap_or(&edges[0]);
+    let (outside, mut east, mut south) = (beyond(nearest), 0, 0);
+    for edge in edges {
+        // The edge itself counts twice, so that opposite shores of a spit do not cancel out.
+        let gap = squared_gap(beyond(edge), outside);
+        let (weight, side) =
+            (i64::from(gap <= NEAR) + i64::from(gap == 0), SIDES[usize::from(edge.1)]);
+        (east, south) = (east + weight * side.0, south + weight * side.1);
+    }
+    let (east, south) = (east as f64, south as f64);
     let length = libm::hypot(east, south).max(1.0);
     Shore {
-        inside,
+        inside: nearest.0,
         outside,
         along: [1, 3, 5, 7, 9].map(|tenths| edges[edges.len() * tenths / 10].0),
         direction: (east / length, south / length),

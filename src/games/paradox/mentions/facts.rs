@@ -89,7 +89,8 @@ impl Pattern {
 
     fn fits(&self, Context { path, block, is_quoted }: Context) -> bool {
         let is_top = |block: Item| !is_quoted && block.parent().is_none();
-        path.starts_with(self.folder)
+        // The C library is slow to compare no bytes at an empty literal's address.
+        (self.folder.is_empty() || path.starts_with(self.folder))
             && match (self.block, self.entry) {
                 ("", _) => true,
                 ("<file>", _) => is_top(block),

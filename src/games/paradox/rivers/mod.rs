@@ -82,7 +82,7 @@ pub(crate) fn systems(bitmap: &Bmp) -> Vec<System> {
     };
     let mut systems = Vec::new();
     for y in 0..height {
-        for (x, _) in (0..).zip(bitmap.row(y)).filter(|(_, index)| **index <= WIDEST) {
+        for (x, _) in bitmap.select(y, |index| index <= WIDEST) {
             if !first_visit(x, y) {
                 continue;
             }

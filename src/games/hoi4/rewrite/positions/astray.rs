@@ -26,7 +26,7 @@ impl Draft<'_> {
             regions.contains(&row.region)
                 && under.is_some_and(|at| map.membership(at.id).region != Some(row.region))
         };
-        let (old, new) = weather(&map, &mut Placer::new(self, &map)?, &is_astray);
+        let (old, new) = weather(&map, &Placer::new(self, &map)?, &is_astray);
         self.replace_rows(WEATHER, old, &new)
     }
 
@@ -35,7 +35,7 @@ impl Draft<'_> {
         let mut placer = Placer::new(self, &map)?;
         let tables = [
             (UNITS, units(&map, &placer)),
-            (WEATHER, weather(&map, &mut placer, &|row| map.is_weather_astray(row))),
+            (WEATHER, weather(&map, &placer, &|row| map.is_weather_astray(row))),
             (BUILDINGS, harbors(&map, &buildings, &mut placer)),
         ];
         for (path, (old, new)) in tables {
@@ -72,11 +72,7 @@ fn units(map: &Map, placer: &Placer) -> Changes {
     (old, new)
 }
 
-fn weather(
-    map: &Map,
-    placer: &mut Placer,
-    is_astray: &dyn Fn(&WeatherPosition) -> bool,
-) -> Changes {
+fn weather(map: &Map, placer: &Placer, is_astray: &dyn Fn(&WeatherPosition) -> bool) -> Changes {
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for row in map.positions.weather.iter().filter(|row| is_astray(row)) {
         let Some(region) = map.group(Entity::StrategicRegion, row.region) else { continue };

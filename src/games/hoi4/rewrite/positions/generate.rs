@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Model;
 use super::place::{Placer, STANDING};
 use crate::diagnostic::Result;
-use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map, WEATHER_SIZES};
+use crate::games::hoi4::model::{BuildingPosition, Entity, Kind, Map, State, WEATHER_SIZES};
 use crate::games::hoi4::rewrite::draft::{geometry, unknown};
 use crate::games::hoi4::rewrite::renumber::ids_of;
 use crate::games::hoi4::rewrite::topics::{BUILDINGS, UNITS, WEATHER};
@@ -198,62 +198,27 @@ impl Draft<'_> {
 
     fn add_models(&mut self, scope: &Scope, models: &[&Model]) -> Result<()> {
         let map = self.map()?;
-        let mut have = HashMap::<_, u32>::new();
-        let may_serve = map.may_serve(&scope.provinces);
-        let rows = map.positions.buildings.iter();
-        for row in rows.filter(|row| may_serve(row) || scope.states.contains(&row.state)) {
-            if let Some(at) = models.iter().position(|model| model.name == row.building) {
-                let holder = if models[at].is_provincial {
-                    map.province_of(row).map_or(0, |province| province.id)
-                } else {
-                    row.state
-                };
-                *have.entry((at, holder)).or_default() += 1;
-            }
-        }
-        let lacking = |holder: u32, is_provincial: bool, has_coast: bool| {
-            let wanted = models.iter().enumerate().filter(move |(_, model)| {
-                model.is_provincial == is_provincial && (has_coast || !model.is_coastal)
-            });
-            wanted
-                .flat_map(|(at, &model)| {
-                    (have.get(&(at, holder)).copied().unwrap_or(0)..model.count).map(move |_| model)
-                })
-                .collect::<Vec<_>>()
-        };
-        let land = |id: u32| {
-            map.province(id).filter(|at| at.kind == Kind::Land && map.shape(id).is_some())
-        };
-        let mut wants = Vec::new();
-        for province in scope.provinces.iter().filter_map(|&id| land(id)) {
-            let Some(state) = map.state_of(province.id) else { continue };
-            wants.extend(
-                lacking(province.id, true, map.is_coastal(province))
-                    .into_iter()
-                    .map(|model| (state, Some(province.id), model)),
-            );
-        }
-        for state in scope.states.iter().filter_map(|&id| map.states.find(id)) {
-            let has_coast =
-                state.group.members().filter_map(land).any(|province| map.is_coastal(province));
-            wants.extend(
-                lacking(state.group.id, false, has_coast)
-                    .into_iter()
-                    .map(|model| (state, None, model)),
-            );
-        }
+        let wants = missing_buildings(&map, scope, models);
         if wants.is_empty() {
             return Ok(());
         }
-        wants.order_by_key(|want| want.0.group.id);
-        let mut placer = Placer::new(self, &map)?;
-        placer.prepare(wants.iter().filter_map(|want| want.1).collect());
-        let place =
-            |(state, province, model): (&crate::games::hoi4::model::State, _, _)| match province {
-                Some(province) => placer.in_province(model, state.group.id, province),
-                None => placer.in_state(model, state),
-            };
-        self.add_positions(BUILDINGS, &wants.into_iter().filter_map(place).collect::<Vec<_>>())
+        let rows = building_rows(Placer::new(self, &map)?, wants);
+        self.add_positions(BUILDINGS, &rows)
+    }
+
+    /// Adds every missing position. It is quicker than adding each table's in turn.
+    pub(in super::super) fn add_all_positions(&mut self) -> Result<()> {
+        let (buildings, map) = (self.buildings()?, self.map()?);
+        let (models, whole) = (Vec::from_iter(&buildings.models), Scope::whole(&map));
+        let placer = Placer::new(self, &map)?;
+        let (of_buildings, of_units) = parallel::join(
+            || building_rows(placer.clone(), missing_buildings(&map, &whole, &models)),
+            || unit_rows(&map, &placer, &whole.provinces, &|_| true),
+        );
+        let of_weather = weather_rows(&map, &placer, &whole.regions);
+        self.add_positions(BUILDINGS, &of_buildings)?;
+        self.add_positions(UNITS, &of_units)?;
+        self.add_positions(WEATHER, &of_weather)
     }
 
     /// Adds unit positions to each province that has no standing position. Types that the province
@@ -278,21 +243,7 @@ impl Draft<'_> {
         is_wanted: &dyn Fn(u32) -> bool,
     ) -> Result<()> {
         let map = self.map()?;
-        let existing = map.units_of(provinces);
-        let have: HashSet<_> = existing.iter().map(|row| (row.province, row.kind)).collect();
-        let is_needy = |id: &u32| {
-            matches!(map.kind(*id), Some(Kind::Land | Kind::Sea))
-                && !have.contains(&(*id, STANDING))
-        };
-        let needy: Vec<_> = provinces.iter().copied().filter(is_needy).collect();
-        let (placer, mut rows) = (Placer::new(self, &map)?, Vec::new());
-        for (&id, made) in needy.iter().zip(parallel::map(&needy, |&id| placer.units(id))) {
-            rows.extend(
-                made.into_iter()
-                    .filter(|row| is_wanted(row.0) && !have.contains(&(id, row.0)))
-                    .map(|row| row.1),
-            );
-        }
+        let rows = unit_rows(&map, &Placer::new(self, &map)?, provinces, is_wanted);
         self.add_positions(UNITS, &rows)
     }
 
@@ -300,23 +251,105 @@ impl Draft<'_> {
     /// added to every region.
     pub(in super::super) fn add_weather(&mut self, regions: &BTreeSet<u32>) -> Result<()> {
         let map = self.map()?;
-        let (all, mut placer, mut rows) =
-            (&map.positions.weather, Placer::new(self, &map)?, Vec::new());
-        for group in regions.iter().filter_map(|&id| map.group(Entity::StrategicRegion, id)) {
-            let mut largest: Vec<_> =
-                group.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
-            largest.sort_unstable();
-            for (size, &(_, id)) in WEATHER_SIZES.iter().zip(largest.iter().rev().cycle()) {
-                if all.iter().all(|row| row.region != group.id)
-                    || all.iter().all(|row| row.size != *size)
-                {
-                    let center = placer.interior(id).map(|interior| interior.center());
-                    rows.extend(
-                        center.map(|pixel| format!("{};{};{size}", group.id, placer.point(pixel))),
-                    );
-                }
-            }
-        }
+        let rows = weather_rows(&map, &Placer::new(self, &map)?, regions);
         self.add_positions(WEATHER, &rows)
     }
+}
+
+/// A building that needs a position: its state, its province if it belongs to one, and its kind.
+type Want<'a> = (&'a State, Option<u32>, &'a Model);
+
+fn missing_buildings<'a>(map: &'a Map, scope: &Scope, models: &[&'a Model]) -> Vec<Want<'a>> {
+    let mut have = HashMap::<_, u32>::new();
+    let may_serve = map.may_serve(&scope.provinces);
+    let rows = map.positions.buildings.iter();
+    for row in rows.filter(|row| may_serve(row) || scope.states.contains(&row.state)) {
+        if let Some(at) = models.iter().position(|model| model.name == row.building) {
+            let holder = if models[at].is_provincial {
+                map.province_of(row).map_or(0, |province| province.id)
+            } else {
+                row.state
+            };
+            *have.entry((at, holder)).or_default() += 1;
+        }
+    }
+    let lacking = |holder: u32, is_provincial: bool, has_coast: bool| {
+        let wanted = models.iter().enumerate().filter(move |(_, model)| {
+            model.is_provincial == is_provincial && (has_coast || !model.is_coastal)
+        });
+        wanted
+            .flat_map(|(at, &model)| {
+                (have.get(&(at, holder)).copied().unwrap_or(0)..model.count).map(move |_| model)
+            })
+            .collect::<Vec<_>>()
+    };
+    let land =
+        |id: u32| map.province(id).filter(|at| at.kind == Kind::Land && map.shape(id).is_some());
+    let mut wants = Vec::new();
+    for province in scope.provinces.iter().filter_map(|&id| land(id)) {
+        let Some(state) = map.state_of(province.id) else { continue };
+        wants.extend(
+            lacking(province.id, true, map.is_coastal(province))
+                .into_iter()
+                .map(|model| (state, Some(province.id), model)),
+        );
+    }
+    for state in scope.states.iter().filter_map(|&id| map.states.find(id)) {
+        let has_coast =
+            state.group.members().filter_map(land).any(|province| map.is_coastal(province));
+        wants.extend(
+            lacking(state.group.id, false, has_coast).into_iter().map(|model| (state, None, model)),
+        );
+    }
+    wants.order_by_key(|want| want.0.group.id);
+    wants
+}
+
+fn building_rows(mut placer: Placer, wants: Vec<Want>) -> Vec<String> {
+    placer.prepare(wants.iter().filter_map(|want| want.1).collect());
+    let place = |(state, province, model): Want| match province {
+        Some(province) => placer.in_province(model, state.group.id, province),
+        None => placer.in_state(model, state),
+    };
+    wants.into_iter().filter_map(place).collect()
+}
+
+fn unit_rows(
+    map: &Map,
+    placer: &Placer,
+    provinces: &BTreeSet<u32>,
+    is_wanted: &dyn Fn(u32) -> bool,
+) -> Vec<String> {
+    let existing = map.units_of(provinces);
+    let have: HashSet<_> = existing.iter().map(|row| (row.province, row.kind)).collect();
+    let is_needy = |id: &u32| {
+        matches!(map.kind(*id), Some(Kind::Land | Kind::Sea)) && !have.contains(&(*id, STANDING))
+    };
+    let (needy, mut rows) =
+        (Vec::from_iter(provinces.iter().copied().filter(is_needy)), Vec::new());
+    for (&id, made) in needy.iter().zip(parallel::map(&needy, |&id| placer.units(id))) {
+        let is_missing = |row: &(u32, String)| is_wanted(row.0) && !have.contains(&(id, row.0));
+        rows.extend(made.into_iter().filter(is_missing).map(|row| row.1));
+    }
+    rows
+}
+
+fn weather_rows(map: &Map, placer: &Placer, regions: &BTreeSet<u32>) -> Vec<String> {
+    let (all, mut rows) = (&map.positions.weather, Vec::new());
+    for group in regions.iter().filter_map(|&id| map.group(Entity::StrategicRegion, id)) {
+        let mut largest: Vec<_> =
+            group.members().filter_map(|id| Some((map.shape(id)?.pixels, id))).collect();
+        largest.sort_unstable();
+        for (size, &(_, id)) in WEATHER_SIZES.iter().zip(largest.iter().rev().cycle()) {
+            if all.iter().all(|row| row.region != group.id)
+                || all.iter().all(|row| row.size != *size)
+            {
+                let center = placer.interior(id).map(|interior| interior.center());
+                rows.extend(
+                    center.map(|pixel| format!("{};{};{size}", group.id, placer.point(pixel))),
+                );
+            }
+        }
+    }
+    rows
 }

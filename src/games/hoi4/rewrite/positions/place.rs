@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::f64::consts::{FRAC_PI_2, TAU};
-use std::sync::Arc;
+use std::fmt::{self, Display, Write};
+use std::sync::{Arc, OnceLock};
 
 use super::Model;
 use crate::diagnostic::Result;
@@ -24,6 +25,8 @@ const OFFSHORE: u32 = 3;
 /// A unit has positions towards this many neighbours.
 const DIRECTIONS: usize = 8;
 const FEW_PROVINCES: usize = 24;
+/// Few rows have more bytes than this.
+const LONG_ROW: usize = 64;
 
 /// The row types of `unitstacks.txt`. The first four each start a range of eight, one per
 /// direction.
@@ -39,11 +42,14 @@ const LEAVING_PORT: u32 = 20;
 const STANDING_REGROUPED: u32 = 21;
 const VICTORY_POINT: u32 = 38;
 
+/// Its copies share the interiors that they compute.
+#[derive(Clone)]
 pub(super) struct Placer<'a> {
     map: &'a Map,
     geometry: &'a Geometry,
     heights: Option<Arc<Bmp>>,
-    interiors: HashMap<u32, Interior>,
+    /// By the index of the shape.
+    interiors: Arc<[OnceLock<Box<Interior>>]>,
     /// The pixels that buildings already occupy, by province. [`Self::survey`] fills it.
     taken: HashMap<u32, Vec<Pixel>>,
     has_surveyed_all: bool,
@@ -61,9 +67,10 @@ pub(crate) fn point_text(
     map_height: u32,
     ground: Option<u8>,
     is_sea: bool,
-) -> String {
-    let height = if is_sea { SEA_LEVEL } else { ground.unwrap_or(PLAIN_LEVEL) };
-    format!("{x}.50;{}.{}0;{}.50", height / 10, height % 10, map_height - 1 - y)
+) -> impl Display {
+    let (level, z) =
+        (if is_sea { SEA_LEVEL } else { ground.unwrap_or(PLAIN_LEVEL) }, map_height - 1 - y);
+    fmt::from_fn(move |f| write!(f, "{x}.50;{}.{}0;{z}.50", level / 10, level % 10))
 }
 
 impl<'a> Placer<'a> {
@@ -71,8 +78,15 @@ impl<'a> Placer<'a> {
         let geometry = draft::geometry(map)?;
         let heights = draft.files.shared_indexed(&map.paths.heightmap)?;
         let heights = heights.filter(|heights| heights.size() == geometry.size());
-        let (interiors, taken) = (HashMap::new(), HashMap::new());
-        Ok(Self { map, geometry, heights, interiors, taken, has_surveyed_all: false })
+        let interiors = geometry.shapes.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self {
+            map,
+            geometry,
+            heights,
+            interiors,
+            taken: HashMap::new(),
+            has_surveyed_all: false,
+        })
     }
 
     /// Finds the pixels that the map's buildings occupy in a province, unless they are known. After
@@ -97,34 +111,39 @@ impl<'a> Placer<'a> {
 
     /// Computes the interiors of many provinces in parallel, which is faster than doing so on
     /// demand.
-    pub fn prepare(&mut self, provinces: BTreeSet<u32>) {
-        let (map, geometry) = (self.map, self.geometry);
-        let measure = |id: u32| {
-            Some((id, Interior::of(geometry, map.shape(id).and(map.provinces.position(id))?)))
-        };
-        self.interiors.extend(
-            parallel::map(&Vec::from_iter(provinces), |&id| measure(id)).into_iter().flatten(),
-        );
+    pub fn prepare(&self, provinces: BTreeSet<u32>) {
+        parallel::map(&Vec::from_iter(provinces), |&id| _ = self.interior(id));
     }
 
-    pub fn interior(&mut self, id: u32) -> Option<&Interior> {
-        let shape = self.map.shape(id).and(self.map.provinces.position(id))?;
-        Some(self.interiors.entry(id).or_insert_with(|| Interior::of(self.geometry, shape)))
+    fn shape_of(&self, id: u32) -> Option<usize> {
+        self.map.shape(id).and(self.map.provinces.position(id))
+    }
+
+    pub fn interior(&self, id: u32) -> Option<&Interior> {
+        let shape = self.shape_of(id)?;
+        Some(self.interiors[shape].get_or_init(|| Box::new(Interior::of(self.geometry, shape))))
     }
 
     /// Formats a pixel's centre as `x;y;z`, at the height of the ground or the water.
-    pub fn point(&self, pixel @ (x, y): Pixel) -> String {
+    pub fn point(&self, pixel @ (x, y): Pixel) -> impl Display + use<> {
         let is_sea = self.map.province_at(pixel).is_some_and(|province| province.kind == Kind::Sea);
         let ground = self.heights.as_ref().map(|heights| heights.row(y)[x as usize]);
         point_text(pixel, self.geometry.size().height, ground, is_sea)
+    }
+
+    /// The same, followed by a rotation that is not negative.
+    fn pose(&self, pixel: Pixel, rotation: f64) -> impl Display {
+        // Whole numbers are several times quicker to format.
+        let (point, hundredths) = (self.point(pixel), (rotation * 100.0).round() as u32);
+        fmt::from_fn(move |f| write!(f, "{point};{}.{:02}", hundredths / 100, hundredths % 100))
     }
 
     /// A province's borders with neighbours of some kinds, the longest first.
     fn shores(&self, interior: &Interior, kinds: &[Kind]) -> Vec<(u32, Shore)> {
         let (provinces, all) = (&self.map.provinces, interior.shores.iter());
         let wanted =
-            all.filter(|(at, _)| provinces[**at].id != 0 && kinds.contains(&provinces[**at].kind));
-        let mut shores: Vec<_> = wanted.map(|(&at, &shore)| (provinces[at].id, shore)).collect();
+            all.filter(|(at, _)| provinces[*at].id != 0 && kinds.contains(&provinces[*at].kind));
+        let mut shores: Vec<_> = wanted.map(|&(at, shore)| (provinces[at].id, shore)).collect();
         shores.order_by_key(|shore| Reverse(shore.1.length));
         shores
     }
@@ -149,11 +168,11 @@ impl<'a> Placer<'a> {
     pub fn in_province(&mut self, model: &Model, state: u32, id: u32) -> Option<String> {
         self.map.province(id).filter(|province| province.kind == Kind::Land)?;
         self.survey(id);
+        let (interior, taken) =
+            (self.interior(id)?, self.taken.get(&id).map_or(&[][..], Vec::as_slice));
         let (pixel, rotation, target) = if model.is_coastal || model.is_port() {
-            self.interior(id)?;
-            let shores = self.shores(&self.interiors[&id], &[Kind::Sea]);
+            let shores = self.shores(interior, &[Kind::Sea]);
             let &(sea, shore) = shores.first()?;
-            let (taken, interior) = (self.taken.entry(id).or_default(), self.interiors.get(&id)?);
             let (pixel, target) = match () {
                 _ if model.is_port() => (shore.inside, sea),
                 _ if model.is_floating_harbor() => (self.offshore(sea, shore), id),
@@ -171,13 +190,14 @@ impl<'a> Placer<'a> {
             };
             (pixel, facing(shore.direction), target)
         } else {
-            let taken = self.taken.get(&id).cloned().unwrap_or_default();
-            let pixel = self.interior(id)?.spot(&taken);
+            let pixel = interior.spot(taken);
             // Any angle will do, as long as nearby buildings differ.
             (pixel, f64::from((pixel.0 * 7 + pixel.1 * 13) % 63) / 10.0, 0)
         };
         self.taken.entry(id).or_default().push(pixel);
-        Some(format!("{state};{};{};{rotation:.2};{target}", model.name, self.point(pixel)))
+        let mut row = String::with_capacity(LONG_ROW);
+        _ = write!(row, "{state};{};{};{target}", model.name, self.pose(pixel, rotation));
+        Some(row)
     }
 
     /// A row for a building in the state's province that has the most room.
@@ -199,11 +219,13 @@ impl<'a> Placer<'a> {
 
     /// Every row of `unitstacks.txt` for a province, with its type.
     pub fn units(&self, id: u32) -> Vec<(u32, String)> {
-        let Some(shape) = self.map.shape(id).and(self.map.provinces.position(id)) else {
+        let Some(shape) = self.shape_of(id) else { return Vec::new() };
+        let is_land = self.map.kind(id) == Some(Kind::Land);
+        // No building needs the interior of a sea, so it is not kept.
+        let of_sea = (!is_land).then(|| Interior::of(self.geometry, shape));
+        let Some(interior) = of_sea.as_ref().or_else(|| self.interior(id)) else {
             return Vec::new();
         };
-        let is_land = self.map.kind(id) == Some(Kind::Land);
-        let interior = &Interior::of(self.geometry, shape);
         let inland = &self.shores(interior, &[if is_land { Kind::Land } else { Kind::Sea }]);
         let coast = &self.shores(interior, &[if is_land { Kind::Sea } else { Kind::Land }]);
         let (center, mut rows) = (interior.center(), Vec::new());
@@ -236,10 +258,12 @@ impl<'a> Placer<'a> {
         rows.extend(is_land.then(|| {
             (VICTORY_POINT, interior.nearest((center.0, center.1.saturating_sub(3))), 0.0)
         }));
-        rows.order_by_key(|row| row.0);
+        rows.sort_unstable_by_key(|row| row.0);
         rows.into_iter()
             .map(|(kind, at, rotation)| {
-                (kind, format!("{id};{kind};{};{rotation:.2};0.00", self.point(at)))
+                let mut row = String::with_capacity(LONG_ROW);
+                _ = write!(row, "{id};{kind};{};0.00", self.pose(at, rotation));
+                (kind, row)
             })
             .collect()
     }

@@ -333,7 +333,7 @@ impl Operation for MovePosition {
         };
         draft.require(&[topic])?;
         let place = place.ok_or_else(|| rule.say(format!("the table has no row {index}")))?;
-        let point = Placer::new(draft, &map)?.point(pixel);
+        let point = Placer::new(draft, &map)?.point(pixel).to_string();
         // A port that is moved along the coast may face another sea.
         let port = all.buildings.get(index).filter(|_| self.table == Table::Buildings);
         let sea = port.filter(|row| row.is_port()).and_then(|row| {
