@@ -11,7 +11,7 @@ pub(super) struct Disk {
     root: PathBuf,
     /// For fault injection: says for each following write whether it fails.
     #[cfg(test)]
-    pub faults: std::cell::RefCell<Box<dyn Iterator<Item = bool>>>,
+    pub faults: std::sync::Mutex<Box<dyn Iterator<Item = bool> + Send>>,
 }
 
 impl Disk {
@@ -22,7 +22,7 @@ impl Disk {
         Ok(Self {
             root: root.canonicalize().map_err(failed)?,
             #[cfg(test)]
-            faults: std::cell::RefCell::new(Box::new(std::iter::empty())),
+            faults: std::sync::Mutex::new(Box::new(std::iter::empty())),
         })
     }
 
@@ -58,13 +58,13 @@ impl Disk {
         work: impl FnOnce() -> io::Result<()>,
     ) -> Result<()> {
         #[cfg(test)]
-        if self.faults.borrow_mut().next() == Some(true) {
+        if self.faults.lock().unwrap().next() == Some(true) {
             return Err(self.failure(action, place, &io::ErrorKind::StorageFull.into()));
         }
         work().map_err(|error| self.failure(action, place, &error))
     }
 
-    fn make_parent(&self, place: &Path) -> Result<()> {
+    pub fn make_parent(&self, place: &Path) -> Result<()> {
         let missing = place.parent().filter(|folder| !folder.is_dir());
         missing.map_or(Ok(()), |folder| {
             self.change("make the folder", folder, || fs::create_dir_all(folder))

@@ -10,12 +10,14 @@ mod journal;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::{Source, Uninterrupted, io_error};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::parallel;
 use disk::Disk;
 pub(crate) use journal::Note;
 use journal::{FileStep, JOURNAL, Journal, digest};
@@ -259,34 +261,40 @@ impl Committer {
     }
 
     fn stage(&self, pending: &Path, changes: &[Change], note: Note) -> Result<()> {
-        let mut journal = Journal::new(note);
-        for (index, Change { path, before, after }) in changes.iter().enumerate() {
-            let (target, [new, _, backup]) =
-                (self.disk.place(path)?, FileStep::files(pending, index));
-            let permissions = target.metadata().ok().map(|found| found.permissions());
-            if permissions.as_ref().is_some_and(|found| found.readonly()) {
-                return Err(io_error(
-                    "replace the file",
-                    path,
-                    &std::io::ErrorKind::PermissionDenied.into(),
-                ));
-            }
-            if let Some(bytes) = after {
-                self.disk.write(&new, bytes, permissions)?;
-            }
-            if let Some(bytes) = before {
-                self.disk.write(&backup, &lz4_flex::compress_prepend_size(bytes), None)?;
-            }
-            for folder in path.match_indices('/').map(|(end, _)| path[..end].to_owned()) {
-                if !self.disk.place(&folder)?.exists() && !journal.new_folders.contains(&folder) {
+        let (mut journal, draft) = (Journal::new(note), pending.join(".journal"));
+        self.disk.make_parent(&draft)?;
+        // Each write waits for the disk, so several at once take hardly longer than one.
+        let steps = parallel::times(changes.len(), |at| self.stage_file(pending, at, &changes[at]));
+        let mut folders = HashSet::new();
+        for step in steps {
+            let step = step?;
+            for folder in step.path.match_indices('/').map(|(end, _)| step.path[..end].to_owned()) {
+                if folders.insert(folder.clone()) && !self.disk.place(&folder)?.exists() {
                     journal.new_folders.push(folder);
                 }
             }
-            let [before, after] = [before, after].map(|bytes| bytes.as_deref().map(digest));
-            journal.steps.push(FileStep { path: path.clone(), before, after });
+            journal.steps.push(step);
         }
-        let draft = pending.join(".journal");
         self.disk.write(&draft, &journal.to_bytes(), None)?;
         self.disk.rename(&draft, &pending.join(JOURNAL))
+    }
+
+    /// Writes a file's new version and its backup into the `pending` folder.
+    fn stage_file(&self, pending: &Path, index: usize, change: &Change) -> Result<FileStep> {
+        let Change { path, before, after } = change;
+        let (target, [new, _, backup]) = (self.disk.place(path)?, FileStep::files(pending, index));
+        let permissions = target.metadata().ok().map(|found| found.permissions());
+        if permissions.as_ref().is_some_and(|found| found.readonly()) {
+            let cause = std::io::ErrorKind::PermissionDenied.into();
+            return Err(io_error("replace the file", path, &cause));
+        }
+        if let Some(bytes) = after {
+            self.disk.write(&new, bytes, permissions)?;
+        }
+        if let Some(bytes) = before {
+            self.disk.write(&backup, &lz4_flex::compress_prepend_size(bytes), None)?;
+        }
+        let [before, after] = [before, after].map(|bytes| bytes.as_deref().map(digest));
+        Ok(FileStep { path: path.clone(), before, after })
     }
 }

@@ -46,7 +46,7 @@ fn tree(root: &Path) -> Tree {
 /// A committer whose write number `at` fails. With `is_killed`, every later write fails too.
 fn failing(root: &Path, at: usize, is_killed: bool) -> Committer {
     let committer = Committer::lock(root).unwrap();
-    *committer.disk.faults.borrow_mut() =
+    *committer.disk.faults.lock().unwrap() =
         Box::new((0..).map(move |n| n == at || is_killed && n > at));
     committer
 }
