@@ -64,6 +64,18 @@ impl<'de> Deserialize<'de> for Heights {
     }
 }
 
+/// The two columns or rows round a place, and the share of the way to the second.
+#[derive(Clone, Copy)]
+struct Between(u32, u32, f32);
+
+impl Between {
+    #[inline]
+    fn new(share: f64, count: u32) -> Self {
+        let at = (share * f64::from(count) - 0.5).clamp(0.0, f64::from(count - 1));
+        Self(at as u32, (at as u32 + 1).min(count - 1), (at - f64::from(at as u32)) as f32)
+    }
+}
+
 /// How a recipe wants a file of heights read.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Units {
@@ -150,12 +162,25 @@ impl Heights {
     /// The value at a point, blended from the four nearest pixels.
     #[inline]
     pub fn sample(&self, point: Point) -> f32 {
-        let between = |at: f64, count: u32| {
-            let at = (at * f64::from(count) - 0.5).clamp(0.0, f64::from(count - 1));
-            (at as u32, (at as u32 + 1).min(count - 1), (at - f64::from(at as u32)) as f32)
-        };
-        let (left, right, across) = between(point.x, self.size.width);
-        let (top, bottom, down) = between(point.y, self.size.height);
+        self.blend(Between::new(point.x, self.size.width), Between::new(point.y, self.size.height))
+    }
+
+    /// Returns a function that gives the samples at the middles of a picture's pixels. It is several
+    /// times quicker than [`Self::sample`].
+    pub(crate) fn sampler(&self, picture: Size) -> impl Fn(u32, u32) -> f32 + Sync {
+        let column = |x| Between::new(picture.center(x, 0).x, self.size.width);
+        let row = |y| Between::new(picture.center(0, y).y, self.size.height);
+        let columns = Vec::from_iter((0..picture.width).map(column));
+        let rows = Vec::from_iter((0..picture.height).map(row));
+        move |x, y| self.blend(columns[x as usize], rows[y as usize])
+    }
+
+    #[inline]
+    fn blend(
+        &self,
+        Between(left, right, across): Between,
+        Between(top, bottom, down): Between,
+    ) -> f32 {
         let mix = |a: f32, b: f32, share: f32| if a == b { a } else { a + (b - a) * share };
         let along = |y| mix(self.get(left, y), self.get(right, y), across);
         mix(along(top), along(bottom), down)

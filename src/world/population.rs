@@ -76,11 +76,12 @@ pub fn population(
     if !census.cities.is_empty() {
         urban = blur(&urban, unit(size) * 0.005, surface);
     }
+    let temperature = climate.temperature.sampler(size);
     let appeal = Heights::from_fn(size, |x, y| {
         if !dry.get(x, y) {
             return 0.0;
         }
-        let warmth = climate.temperature.sample(size.center(x, y));
+        let warmth = temperature(x, y);
         let watered = banks.get(x, y).max(0.0) * (warmth / 10.0).clamp(0.0, 1.0);
         let slope = match Landform::ALL[landforms.get(x, y) as usize] {
             Landform::Flat => 1.0,

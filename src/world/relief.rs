@@ -6,6 +6,7 @@
 
 use std::cell::LazyCell;
 use std::f32::consts::SQRT_2;
+use std::hint::select_unpredictable;
 
 use super::field::{COARSE, FINE, Random, blur, cells, grid, quantile, ramp, unit};
 use super::waves::Waves;
@@ -159,11 +160,11 @@ fn erode(
             }
         })
     };
-    let rates =
-        on_land(rock, &|x, y, rock| uplift.sample(size.center(x, y)) * (1.0 + 0.5 * rock).max(0.2));
+    let [uplift, inland, swell] = [uplift, inland, &swell].map(|field| field.sampler(size));
+    let rates = on_land(rock, &|x, y, rock| uplift(x, y) * (1.0 + 0.5 * rock).max(0.2));
     let first = on_land(bumps, &|x, y, bump| {
-        let (at, bumps) = (size.center(x, y), 0.09 * bump + 0.004 * scatter(x, y, seed));
-        1.0 + 0.5 * inland.sample(at).sqrt() + swell.sample(at) + 0.5 * rates.get(x, y) + bumps
+        let bumps = 0.09 * bump + 0.004 * scatter(x, y, seed);
+        1.0 + 0.5 * inland(x, y).sqrt() + swell(x, y) + 0.5 * rates.get(x, y) + bumps
     });
     let mut downs = first.drainage(&dry.invert()).downs;
     // Give even the largest river a slope, so that interiors are higher than coasts.
@@ -200,15 +201,20 @@ fn steepest(downs: &mut [u32], ground: &[f32], dry: &Mask, surface: Surface, see
     let size = dry.size();
     parallel::rows(downs, size.width as usize, |y, row| {
         let y = y as u32;
-        for x in dry.spans(y).flat_map(|(from, to)| from..to) {
-            let (down, height, mut best) = (&mut row[x as usize], ground[size.index(x, y)], 0.0);
+        for (from, to) in dry.spans(y) {
+            let here = &ground[size.index(from, y)..size.index(to, y)];
+            let (downs, mut best) = (&mut row[from as usize..to as usize], vec![0.0; here.len()]);
             for (way, (east, south)) in (0..).zip(AROUND) {
-                let column = size.column(i64::from(x) + east, surface);
-                let cell = size.index(column, size.row(i64::from(y) + south));
+                let first = size.index(0, size.row(i64::from(y) + south));
                 let ease = if way < 4 { 1.0 } else { 1.0 / SQRT_2 };
-                let fall = (height - ground[cell]) * ease * (1.0 + 0.4 * scatter(x, y, seed + way));
-                if fall > best {
-                    (*down, best) = (cell as u32, fall);
+                for (((x, height), down), best) in
+                    (from..).zip(here).zip(&mut *downs).zip(&mut best)
+                {
+                    let cell = first + size.column(i64::from(x) + east, surface) as usize;
+                    let fall =
+                        (height - ground[cell]) * ease * (1.0 + 0.4 * scatter(x, y, seed + way));
+                    (*down, *best) =
+                        select_unpredictable(fall > *best, (cell as u32, fall), (*down, *best));
                 }
             }
         }

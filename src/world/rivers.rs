@@ -60,7 +60,8 @@ pub(super) fn rivers_of(
 ) -> Result<Rivers> {
     plan.check()?;
     let size = drainage.size();
-    let rain = |x, y| climate.rainfall.sample(size.center(x, y)) / USUAL_RAIN;
+    let rainfall = climate.rainfall.sampler(size);
+    let rain = |x, y| rainfall(x, y) / USUAL_RAIN;
     let catchment = plan.catchment.unwrap_or((map.pixels() as f64).sqrt() * 0.6);
     let mut least = (catchment * size.pixels() as f64 / map.pixels() as f64) as f32;
     loop {

@@ -65,9 +65,11 @@ pub(super) fn terrain_within(
 
     let dry = land.dry();
     let dry = area.map(|area| dry.intersect(area)).transpose()?.unwrap_or(dry);
+    let [rugged, at_sea_level, rainfall] =
+        [&rugged, &at_sea_level, &climate.rainfall].map(|field| field.sampler(map));
     let landform = |x: u32, y: u32| {
         let height = heights.get(x, y) + 2.0 * (heights.get(x, y) - HIGHLANDS).max(0.0);
-        let rugged = rugged.sample(map.center(x, y)) * ramp(FOOT[0], FOOT[1], height);
+        let rugged = rugged(x, y) * ramp(FOOT[0], FOOT[1], height);
         (match rugged + height / HEIGHT_AS_RUGGED {
             metres if metres > MOUNTAINOUS => Landform::Mountains,
             metres if metres > HILLY => Landform::Hills,
@@ -79,9 +81,8 @@ pub(super) fn terrain_within(
         if let Some(label @ 1..) = given.as_ref().map(|given| given.get(x, y)) {
             return label;
         }
-        let (at, height) = (map.center(x, y), heights.get(x, y));
-        let (warmth, rain) =
-            (at_sea_level.sample(at) - LAPSE * height, climate.rainfall.sample(at));
+        let height = heights.get(x, y);
+        let (warmth, rain) = (at_sea_level(x, y) - LAPSE * height, rainfall(x, y));
         let is_sodden = height < 110.0 && rain > 650.0 && warmth > -3.0;
         let with = |patch: f32| biome(warmth + patch, rain * (1.0 + 0.22 * patch), patch);
         if !is_sodden && with(-1.0) == with(1.0) {

@@ -120,11 +120,11 @@ fn barriers(scene: &Scene, dry: &Mask, width: f32) -> Vec<u8> {
     let ground = scene.heights.resize(grid(map, FINE)).map(|height| height.max(0.0));
     let mean = blur(&ground, 0.5 * width * ground.size().width as f32 / map.width as f32, surface);
     let rivers = scene.rivers.shapes(PARTING_FLOW).stroke(map, 0.8, surface);
-    let mut barriers = vec![0; map.pixels()];
+    let (mean, mut barriers) = (mean.sampler(map), vec![0; map.pixels()]);
     parallel::rows(&mut barriers, map.width as usize, |y, row| {
         let y = y as u32;
         for x in dry.spans(y).flat_map(|(from, to)| from..to) {
-            let above = (scene.heights.get(x, y) - mean.sample(map.center(x, y))).max(0.0);
+            let above = (scene.heights.get(x, y) - mean(x, y)).max(0.0);
             row[x as usize] =
                 if rivers.get(x, y) { 255 } else { (255.0 * above / (above + 220.0)) as u8 };
         }
