@@ -62,7 +62,7 @@ fn content(checker: &mut Checker, path: &str, texture: &Dds) -> Result<()> {
     if path == LAND {
         let water = samples.filter(|&pixel| over_water(checker.map, size, pixel));
         let (all, lit) = water
-            .fold((0, 0), |(all, lit), pixel| (all + 1, lit + u64::from(color(x, y).0[3] > 127)));
+            .fold((0, 0), |(all, lit), (x, y)| (all + 1, lit + u64::from(color(x, y).0[3] > 127)));
         if lit * 50 > all {
             checker.in_file(
                 path,
