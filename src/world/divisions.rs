@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::politics::realms::commonest;
 use super::{Cover, Market, Network, Unit};
 use crate::order::Order;
 
@@ -164,26 +163,6 @@ impl Divisions {
             holders.extend(group.members.iter().map(|member| (member.clone(), index)));
         }
         holders
-    }
-
-    /// For each set of provinces, by its number from 1, the key of the group that stands for it: the
-    /// region that holds most of it, or else such an area if an earlier set has taken the region.
-    pub fn counterparts(&self, sets: &[Vec<u32>]) -> BTreeMap<usize, String> {
-        let (areas, regions) = (self.holders(AREA), self.holders(REGION));
-        let mut keys = BTreeMap::<usize, String>::new();
-        for (number, ids) in (1..).zip(sets) {
-            let (mut in_areas, mut in_regions) = (Vec::new(), Vec::new());
-            for &area in ids.iter().filter_map(|id| areas.get(&id.to_string())) {
-                let key = &self.0[AREA][area].key;
-                in_areas.push(key);
-                in_regions.extend(regions.get(key).map(|&region| &self.0[REGION][region].key));
-            }
-            let is_free = |key: &&String| keys.values().all(|taken| taken != *key);
-            let region = commonest(in_regions.into_iter()).filter(is_free);
-            let key = region.or_else(|| commonest(in_areas.into_iter().filter(is_free)));
-            keys.extend(key.map(|key| (number, key.clone())));
-        }
-        keys
     }
 
     /// The groups of a level that hold some of these units, each as a unit.

@@ -220,7 +220,7 @@ pub(super) fn offer(module: Module) -> Module {
         .function("choose(layout, provinces, options, memory)", "The groups that are not given and the seats of trade nodes, as choices for a lock; and all the groups. It writes nothing.", choose)
         .function("groups(layout, provinces, options, memory)", "Gives an area, a region, a superregion and a continent to whatever lacks one.", write_groups)
         .function("counterparts(layout, sets)", "For each list of province IDs, the key of the region that holds most of them, or of an area if that region is taken.",
-            |job: &Job, layout: Layout, sets: Vec<Vec<u32>>| rehearse(job, &layout, |draft| Ok(groups::existing(draft)?.counterparts(&sets))))
+            |job: &Job, layout: Layout, sets: Vec<Vec<u32>>| rehearse(job, &layout, |draft| Ok(groups::counterparts(&groups::existing(draft)?, &sets))))
         .function("invent_countries(layout, provinces, count, lands, groups)", "Makes up about `count` countries of whole areas, unless the mod already has countries or their history.\n`lands` has the provinces of earlier countries by tag. Those stay, and share the new land. By default the areas are the mod's.", invent_countries)
         .function("politics(map, provinces, groups, countries, seed)", "The states, regions and countries of a painted map's world, and their keys.", politics)
         .function("trade(layout, provinces, countries, memory, given)", "Makes or completes the trade nodes, and makes colonial regions and trade companies.", write_trade)

@@ -1,5 +1,7 @@
 //! Reads and writes the files of areas, regions, superregions and continents.
 
+use std::collections::BTreeMap;
+
 use super::{ModDraft, Provinces};
 use crate::diagnostic::Result;
 use crate::games::eu4::data::{Group, Records};
@@ -7,6 +9,7 @@ use crate::games::eu4::read::{Reader, first_listing};
 use crate::games::eu4::{Part, stock, write};
 use crate::games::paradox::Item;
 use crate::games::paradox::edit::Splices;
+use crate::world::commonest;
 use crate::world::divisions::{
     AREA, CONTINENT, Division, Divisions, Memory, REGION, SUPERREGION, Sizes,
 };
@@ -134,6 +137,26 @@ pub(crate) fn existing(draft: &ModDraft) -> Result<Divisions> {
         SUPERREGIONS.divisions(draft)?,
         CONTINENT_FILE.divisions(draft)?,
     ]))
+}
+
+/// For each set of provinces, by its number from 1, the key of the group that stands for it: the
+/// region that holds most of it, or else such an area if an earlier set has taken the region.
+pub(crate) fn counterparts(all: &Divisions, sets: &[Vec<u32>]) -> BTreeMap<usize, String> {
+    let (areas, regions) = (all.holders(AREA), all.holders(REGION));
+    let mut keys = BTreeMap::<usize, String>::new();
+    for (number, ids) in (1..).zip(sets) {
+        let (mut in_areas, mut in_regions) = (Vec::new(), Vec::new());
+        for &area in ids.iter().filter_map(|id| areas.get(&id.to_string())) {
+            let key = &all.0[AREA][area].key;
+            in_areas.push(key);
+            in_regions.extend(regions.get(key).map(|&region| &all.0[REGION][region].key));
+        }
+        let is_free = |key: &&String| keys.values().all(|taken| taken != *key);
+        let region = commonest(in_regions.into_iter()).filter(is_free);
+        let key = region.or_else(|| commonest(in_areas.into_iter().filter(is_free)));
+        keys.extend(key.map(|key| (number, key.clone())));
+    }
+    keys
 }
 
 /// Adds the given groups to the mod's, and returns them all.
