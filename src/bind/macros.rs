@@ -7,7 +7,7 @@ macro_rules! userdata {
             const NAME: &'static str = $name;
 
             fn encode(&self) -> Vec<u8> {
-                postcard::to_stdvec(self).expect("userdata holds only what postcard can write")
+                $crate::bind::encoding::encode(self)
             }
 
             fn decode(bytes: &[u8]) -> Option<Self> {
@@ -15,8 +15,7 @@ macro_rules! userdata {
             }
 
             fn weight(&self) -> usize {
-                let size = postcard::ser_flavors::Size::default();
-                postcard::serialize_with_flavor(self, size).unwrap_or_default()
+                $crate::bind::encoding::length(self)
             }
         }
     };

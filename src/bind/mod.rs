@@ -6,6 +6,7 @@ mod conform;
 mod convert;
 mod data;
 mod definitions;
+pub(crate) mod encoding;
 mod handler;
 mod macros;
 mod plain;
