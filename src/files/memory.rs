@@ -56,9 +56,13 @@ impl Memory {
 
 /// The entry made of the first `depth` parts of a file's path.
 pub(super) fn ancestor(file: &str, depth: usize) -> Entry {
-    let path = file.split('/').take(depth).collect::<Vec<_>>().join("/");
-    let is_dir = path.len() < file.len();
-    Entry::new(path, is_dir)
+    let path = first_parts(file, depth);
+    Entry::new(path.to_owned(), path.len() < file.len())
+}
+
+fn first_parts(file: &str, count: usize) -> &str {
+    let length: usize = file.split('/').take(count).map(|part| part.len() + 1).sum();
+    &file[..length.saturating_sub(1)]
 }
 
 impl<P: AsRef<str>, B: Into<Vec<u8>>> FromIterator<(P, B)> for Memory {
@@ -98,7 +102,9 @@ impl Source for Memory {
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {
         let folder = path::normalize(folder)?;
         let depth = folder.split_terminator('/').count() + 1;
-        let mut entries: Vec<_> = self.under(&folder).map(|file| ancestor(file, depth)).collect();
+        let mut files = Vec::from_iter(self.under(&folder));
+        files.dedup_by_key(|file| first_parts(file, depth));
+        let mut entries: Vec<_> = files.into_iter().map(|file| ancestor(file, depth)).collect();
         entries.dedup_by_key(|entry| path::fold(&entry.path));
         entries.order_by(Ord::cmp);
         Ok(entries)

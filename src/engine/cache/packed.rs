@@ -63,3 +63,27 @@ pub(super) fn unpack(place: &Path, digest: &Digest) -> Option<Vec<u8>> {
     });
     (!is_damaged.into_inner() && Digest::of(&bytes) == *digest).then_some(bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_blob_of_plain_and_compressed_pieces_reads_back_unless_it_is_damaged() {
+        let mut bytes = vec![7; PIECE * 2 + 100];
+        blake3::Hasher::new().finalize_xof().fill(&mut bytes[PIECE..PIECE * 2]);
+        let (place, digest) = (tempfile::NamedTempFile::new().unwrap(), Digest::of(&bytes));
+        let read = |file: &[u8]| {
+            std::fs::write(&place, file).unwrap();
+            unpack(place.path(), &digest)
+        };
+        let file = pack(&bytes).concat();
+        assert!((PIECE..PIECE + PIECE / 100).contains(&file.len()));
+        assert!(read(&file) == Some(bytes));
+        for at in (0..40).chain([PIECE, file.len() - 1]) {
+            let mut damaged = file.clone();
+            damaged[at] ^= 0x80;
+            assert!(read(&damaged).is_none() && read(&file[..at]).is_none(), "byte {at}");
+        }
+    }
+}

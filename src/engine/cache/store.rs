@@ -17,8 +17,11 @@ use crate::files::{io_error, write_atomic, write_parts};
 
 /// How many versions of its input files a step remembers under one key.
 const RECORDS_PER_KEY: usize = 64;
-/// How many bytes of the outputs that a build has made stay in memory, to be checked and published.
-const MOST_FRESH_BYTES: usize = 192 << 20;
+/// How many bytes of blobs stay in memory, to be checked and published.
+const MOST_HELD_BYTES: usize = 192 << 20;
+/// A blob that is read from the disk stays in memory if it is no larger. A check reads each script
+/// several times.
+const SMALL_BLOB: usize = 64 << 10;
 
 /// Blobs in memory.
 #[derive(Default)]
@@ -28,9 +31,17 @@ pub(crate) struct Blobs {
 }
 
 impl Blobs {
-    fn add(&mut self, digest: Digest, bytes: Vec<u8>) {
-        self.bytes += bytes.len();
-        self.by_digest.insert(digest, Arc::new(bytes));
+    fn add(&mut self, digest: Digest, bytes: Arc<Vec<u8>>) {
+        let length = bytes.len();
+        if self.by_digest.insert(digest, bytes).is_none() {
+            self.bytes += length;
+        }
+    }
+
+    fn add_if_room(&mut self, digest: Digest, bytes: Arc<Vec<u8>>) {
+        if self.bytes + bytes.len() <= MOST_HELD_BYTES {
+            self.add(digest, bytes);
+        }
     }
 }
 
@@ -44,7 +55,7 @@ pub(crate) enum Store {
         written: AtomicU64,
         /// Damage was found, so a blob counts as present only once it has been read.
         is_suspect: AtomicBool,
-        fresh: Mutex<Blobs>,
+        held: Mutex<Blobs>,
     },
     /// With the cache off, outputs wait here to be published.
     Memory(Mutex<Blobs>),
@@ -66,7 +77,7 @@ impl Store {
             in_use,
             written: AtomicU64::new(0),
             is_suspect: AtomicBool::new(false),
-            fresh: Mutex::default(),
+            held: Mutex::default(),
         })
     }
 
@@ -112,9 +123,15 @@ impl Store {
 
     /// The same, without a copy of a blob that is in memory.
     pub fn share(&self, digest: &Digest) -> Option<Arc<Vec<u8>>> {
-        let (Self::Disk { fresh: blobs, .. } | Self::Memory(blobs)) = self;
+        let (Self::Disk { held: blobs, .. } | Self::Memory(blobs)) = self;
         let held = lock(blobs).by_digest.get(digest).cloned();
-        held.or_else(|| self.read(digest).map(Arc::new))
+        held.or_else(|| {
+            let bytes = Arc::new(self.read(digest)?);
+            if bytes.len() <= SMALL_BLOB {
+                lock(blobs).add_if_room(*digest, bytes.clone());
+            }
+            Some(bytes)
+        })
     }
 
     /// Reads a blob from the disk. A damaged one is deleted, so that it can be stored again.
@@ -123,18 +140,14 @@ impl Store {
         packed::unpack(&place, digest).or_else(|| std::fs::remove_file(place).ok().and(None))
     }
 
-    /// Stores an output. A new one is likely to be read again in this build.
+    /// Stores an output, which is likely to be read again in this build.
     pub fn put_output(&self, bytes: Vec<u8>) -> Result<Digest> {
         let digest = Digest::of(&bytes);
         match self {
-            _ if self.has(&digest) => {}
-            Self::Memory(blobs) => lock(blobs).add(digest, bytes),
-            Self::Disk { fresh, .. } => {
-                self.add(digest, &bytes)?;
-                let mut fresh = lock(fresh);
-                if fresh.bytes + bytes.len() <= MOST_FRESH_BYTES {
-                    fresh.add(digest, bytes);
-                }
+            Self::Memory(blobs) => lock(blobs).add(digest, bytes.into()),
+            Self::Disk { held, .. } => {
+                self.put_as(digest, &bytes)?;
+                lock(held).add_if_room(digest, bytes.into());
             }
         }
         Ok(digest)
@@ -154,7 +167,7 @@ impl Store {
             Self::Disk { cache, .. } => {
                 self.write(&cache.place(BLOBS, &digest), &packed::pack(bytes))?
             }
-            Self::Memory(blobs) => lock(blobs).add(digest, bytes.to_vec()),
+            Self::Memory(blobs) => lock(blobs).add(digest, bytes.to_vec().into()),
         }
         Ok(())
     }
