@@ -178,6 +178,13 @@ impl Numbering {
 
     /// What has become of these places in a later world, whose numbering is `now`.
     pub fn fates(&self, now: &Self, provinces: &Provinces, politics: &Politics) -> Fates {
+        let is_kept = |(old, new): (&BTreeMap<u32, Landmark>, &BTreeMap<u32, Landmark>)| {
+            old.iter().all(|(id, place)| new.get(id).is_some_and(|new| new.0 == place.0))
+        };
+        let is_same_world = !self.is_foreign && self.generations == now.generations;
+        if is_same_world && self.places.iter().zip(&now.places).all(is_kept) {
+            return Fates::new();
+        }
         let mut holders: [BTreeMap<u32, u32>; 3] = Default::default();
         holders[0].extend(provinces.iter().map(|(id, _)| (id, id)));
         for (id, state) in (1..).zip(&politics.states) {

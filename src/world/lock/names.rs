@@ -298,12 +298,15 @@ pub fn names(
     plan.check()?;
     politics.expect_of(provinces)?;
     let (frame, seed) = (context.frame, context.seed);
-    let mut stage = Stage::open(context, &context.generations())?;
+    let (stage, origins) = parallel::join(
+        || Stage::open(context, &context.generations()),
+        || origins(&frame, provinces, politics, seed, plan),
+    );
+    let mut stage = stage?;
     for CountryPlan { tag, name, adjective, color, .. } in &plan.countries {
         let texts = (tag, name, adjective, color.map(Color::hex));
         stage.depend_on(&serde_json::to_string(&texts).expect("texts are plain data"));
     }
-    let origins = origins(&frame, provinces, politics, seed, plan);
     stage.depend_on(&serde_json::to_string(&origins).expect("texts are plain data"));
     // No earlier stage stands for the places of a painted map.
     if context.after.is_empty() {

@@ -19,7 +19,7 @@ use crate::world::provinces::outline::{Areas, Outline};
 use crate::world::provinces::rework::{Outlines, rework};
 use crate::world::provinces::{Span, connect, mean_density};
 use crate::world::{
-    self, Biome, Borders, Cover, Landform, Province, ProvincePlan, Provinces, Scene,
+    self, Biome, Borders, Cover, Frame, Landform, Province, ProvincePlan, Provinces, Scene,
 };
 
 const KIND: &str = "province";
@@ -119,10 +119,11 @@ fn numbers(places: &BTreeMap<u32, Place>) -> BTreeMap<u32, Number> {
 
 fn assemble(
     mut places: BTreeMap<u32, Place>,
-    stage: &Stage,
+    retired: Vec<(u32, Cover)>,
+    frame: &Frame,
     areas: Option<&Areas>,
 ) -> Result<Provinces> {
-    let map = stage.frame.size;
+    let map = frame.size;
     let (mut rows, mut list) = (vec![Vec::new(); map.height as usize], Vec::new());
     for (id, serial) in (1..).zip(by_id(KIND, &numbers(&places))?) {
         let Place { mut province, outline, .. } = places.remove(&serial).expect("it was listed");
@@ -132,8 +133,8 @@ fn assemble(
         list.push(province);
     }
     let ids = labels_of(rows, map)?;
-    connect(&mut list, &ids, stage.frame.surface());
-    Ok(Provinces { ids, list, retired: stage.rows.records(RETIRED)?.into_iter().collect() })
+    connect(&mut list, &ids, frame.surface());
+    Ok(Provinces { ids, list, retired })
 }
 
 /// The map whose rows have these spans, each a start, an end and a label. They must cover it exactly.
@@ -308,6 +309,10 @@ pub fn provinces(
         let (old, new) = (&stage.section.rows, &stage.rows);
         stage.changes.provinces = compare(&changed_shapes(old, new)?, &changed_shapes(new, old)?);
     }
-    let provinces = assemble(places, &stage, areas.as_ref())?;
-    Ok((provinces, stage.close(&[KIND])))
+    let (frame, retired) = (stage.frame, stage.rows.records(RETIRED)?.into_iter().collect());
+    let (provinces, decision) = parallel::join(
+        || assemble(places, retired, &frame, areas.as_ref()),
+        || stage.close(&[KIND]),
+    );
+    Ok((provinces?, decision))
 }

@@ -163,7 +163,8 @@ impl Stage {
     }
 
     pub fn touch(&mut self, pixels: &Mask) -> Result<()> {
-        self.touched = self.touched.union(&pixels.resize(self.frame.size))?;
+        let resized = (pixels.size() != self.frame.size).then(|| pixels.resize(self.frame.size));
+        self.touched = self.touched.union(resized.as_ref().unwrap_or(pixels))?;
         Ok(())
     }
 

@@ -123,19 +123,23 @@ impl Graph {
     ) -> Vec<usize> {
         let (mut owners, mut times) =
             (vec![NOBODY; self.centers.len()], vec![i64::MAX; self.centers.len()]);
+        // The earliest comes first, and then the lowest node. One number is quickest to compare.
+        let bits = usize::BITS - self.centers.len().leading_zeros();
+        let entry = |time: i64, node: usize| Reverse(time << bits | node as i64);
         let mut front = BinaryHeap::new();
         for (node, owner, delay) in starts {
             (owners[node], times[node]) = (owner, i64::MIN);
-            front.push(Reverse((delay, node)));
+            front.push(entry(delay, node));
         }
-        while let Some(Reverse((time, node))) = front.pop() {
+        while let Some(Reverse(next)) = front.pop() {
+            let (time, node) = (next >> bits, (next & ((1 << bits) - 1)) as usize);
             if time > times[node] && times[node] != i64::MIN {
                 continue;
             }
             for (&next, cost) in self.neighbors[node].iter().zip(&self.costs[node]) {
                 if time + cost < times[next] && open(node, next) {
                     (owners[next], times[next]) = (owners[node], time + cost);
-                    front.push(Reverse((time + cost, next)));
+                    front.push(entry(time + cost, next));
                 }
             }
         }

@@ -21,9 +21,9 @@ pub(super) struct Ground {
     densities: [Heights; 2],
     barriers: Vec<u8>,
     bends: Vec<[i8; 2]>,
-    /// For land and for water, the tile's cells per pixel, and the pixels of displacement per step
-    /// of its values.
-    bending: [(f32, f32); 2],
+    /// For land and for water, the tile's column or row for each of the map's, and the pixels of
+    /// displacement per step of its values.
+    bending: [(Vec<u32>, f32); 2],
 }
 
 impl Ground {
@@ -69,8 +69,11 @@ impl Ground {
             let bend = |(east, south): (f32, f32)| [east, south].map(|part| (part * 90.0) as i8);
             Vec::from_iter(east.into_iter().zip(south).map(bend))
         });
-        let bending =
-            |pixels: f32, share: f32| (BEND / (0.75 * pixels.sqrt()), share * pixels.sqrt() / 90.0);
+        let bending = |pixels: f32, share: f32| {
+            let scale = BEND / (0.75 * pixels.sqrt());
+            let cells = (0..map.width.max(map.height)).map(|at| (at as f32 * scale) as u32 % TILE);
+            (cells.collect(), share * pixels.sqrt() / 90.0)
+        };
         Self {
             map,
             densities: [
@@ -99,11 +102,9 @@ impl Ground {
     /// A pixel's position after it is displaced by noise.
     #[inline]
     pub fn bent(&self, cover: Cover, x: u32, y: u32) -> (f32, f32) {
-        let (scale, reach) = self.bending[usize::from(cover != Cover::Land)];
-        let (x, y) = (x as f32, y as f32);
-        let [east, south] =
-            self.bends[((y * scale) as u32 % TILE * TILE + (x * scale) as u32 % TILE) as usize];
-        (x + f32::from(east) * reach, y + f32::from(south) * reach)
+        let (cells, reach) = &self.bending[usize::from(cover != Cover::Land)];
+        let [east, south] = self.bends[(cells[y as usize] * TILE + cells[x as usize]) as usize];
+        (x as f32 + f32::from(east) * reach, y as f32 + f32::from(south) * reach)
     }
 }
 
