@@ -95,6 +95,24 @@ fn a_finding_in_a_kept_file_names_that_file_and_its_line() {
 }
 
 #[test]
+fn a_kept_picture_is_checked_once_and_its_faults_are_reported_at_each_build() {
+    let project = Project::new();
+    export(&project, "hoi4", "").ok();
+    let mut terrain = project.tree("out/map").remove("terrain.bmp").unwrap();
+    *terrain.last_mut().unwrap() = 200;
+    project.write("mine/map/terrain.bmp", terrain);
+    for (points, reads_pictures) in [(71, true), (72, false)] {
+        let settings = format!("keep = 'mine', tuning = {{ capital_points = {points} }}");
+        let run = export(&project, "hoi4", &settings);
+        let (finding, ran) =
+            (run.finding("MAP_TERRAIN_BITMAP_INDEX_UNDEFINED"), run.steps("built"));
+        assert_eq!(finding["file"], "mine/map/terrain.bmp");
+        assert!(ran.iter().any(|&step| step == "hoi4.states"));
+        assert_eq!(ran.iter().any(|&step| step == "hoi4.check.pictures"), reads_pictures);
+    }
+}
+
+#[test]
 fn a_recipe_changes_the_tuning_tables() {
     let project = Project::new();
     let count = |folder: &str, text: &str| -> usize {

@@ -98,7 +98,9 @@ impl CheckedPictures {
     pub fn with_the_rest(&self, layers: &Layers) -> Result<Report> {
         let mut map = Map::load_around(layers, (&self.geometry, &self.read))?;
         map.findings.extend_from_slice(&self.findings);
-        check_with(&map, layers, Depth::References, &[])
+        let report = check_with(&map, layers, Depth::References, &[]);
+        rayon::spawn(|| drop(map));
+        report
     }
 }
 

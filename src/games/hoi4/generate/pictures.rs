@@ -308,3 +308,21 @@ pub(crate) fn ground(terrain: &Terrain, cities: &[City], seed: u32) -> Result<Fi
     files.extend(minimaps(&grounds));
     Ok(files)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bands_of_the_relief_leave_no_seam() {
+        let size = Size { width: 256, height: 3 * BAND };
+        let heights = Heights::from_fn(size, |x, y| 900.0 * scatter(x / 3, y / 3, 1));
+        let levels = heights.map(|metres| pictures::level_of(metres, SEA_LEVEL));
+        let floored =
+            levels.map(|level| if level < SEA_LEVEL { level.min(SEA_FLOOR) } else { level });
+        let files = relief(&heights).unwrap();
+        assert!(files[0].1 == indexed(size, &[], |x, y| (floored.get(x, y) + 0.5) as u8));
+        assert!(files[1].1 == pictures::normal_map(&floored).unwrap());
+        assert!(files[3].1 == dds::encode(&pictures::water_colors(&levels), Format::BGRA, false));
+    }
+}
