@@ -200,7 +200,7 @@ local function conversion(build, source, given, tuning)
   local naming = {
     politics = world.politics, names = world.names, made_up = world.made_up.names, rename = world.given_names.rename,
   }
-  local seas = part("named_seas", { naming, source.keys }, parts.named_seas)
+  local seas = part("sea_names", { naming, source.keys }, parts.named_seas)
   local names = {
     seas = part("sea_texts", { build.layout, seas, steps.groups }, sea_texts),
     title = given.name, provinces = given.province_names, keys = given.names, peoples = peoples,
