@@ -14,7 +14,7 @@ local SHORE_REACH = 8
 local LEAST_CITY, LEAST_DENSITY, PEOPLE_TODAY = 50000, 1, 7.7e9
 -- In metres.
 local HIGHEST_VALLEY = 450
--- HOI4's exporter makes a province urban if its city has this many people, which suits today's Earth.
+-- In HOI4, a city of this many people makes its province urban today.
 local URBAN_PEOPLE = 1.5e6
 
 local facts = {}
@@ -29,19 +29,31 @@ local facts = {}
 ---@field shore Labels The land provinces, reaching a little out to sea.
 ---@field people_in_all number The people of the whole Earth.
 
+local function people_in_all(scenario)
+  local people = 0
+  for _, district in ipairs(scenario.districts) do
+    people = people + district.population
+  end
+  return people
+end
+
+---The size from which a city is urban in a scenario's year. It is less in the past, as cities were smaller.
+---@return number
+function facts.urban_people(scenario)
+  return URBAN_PEOPLE * people_in_all(scenario) / PEOPLE_TODAY
+end
+
 ---@return realworld.Made
 local function survey(provinces, politics, real)
   local made = { provinces = provinces:list(), states = politics:states(), countries = politics:countries() }
   local is_land = {}
-  made.cities, made.state_of, made.district_of, made.people_in_all = politics:cities(), {}, {}, 0
+  made.cities, made.state_of, made.district_of = politics:cities(), {}, {}
+  made.people_in_all = people_in_all(real.scenario)
   for number, state in ipairs(made.states) do
     for _, id in ipairs(state.provinces) do
       local province = made.provinces[id]
       made.state_of[id], made.district_of[id], is_land[id] = number, real.districts:get(province.x, province.y), id
     end
-  end
-  for _, district in ipairs(real.scenario.districts) do
-    made.people_in_all = made.people_in_all + district.population
   end
   made.shore = provinces.ids:replace(is_land, 0):spread(SHORE_REACH, "flat")
   return made
@@ -70,22 +82,19 @@ local function close_wastes(frame, made, states)
   end
 end
 
----A city that is large for its year makes its province urban in HOI4. Another city on a coast or in a low
----valley makes its province hills, although mountains cover much of it.
-local function city_terrain(made, real, cells)
-  local is_capital, least_urban = {}, URBAN_PEOPLE * made.people_in_all / PEOPLE_TODAY
+---A city on a coast or in a low valley makes its province hills, although mountains cover much of it.
+local function lower_cities(made, real, cells)
+  local is_capital, urban_people = {}, facts.urban_people(real.scenario)
   for _, country in ipairs(made.countries) do
     is_capital[made.states[country.capital].capital] = true
   end
   for number, city in ipairs(made.cities) do
     local province = made.provinces[city.province]
-    local is_low = city.given and real.metres and real.metres:get(city.x, city.y) < HIGHEST_VALLEY
+    local is_low = city.given and real.metres:get(city.x, city.y) < HIGHEST_VALLEY
     -- A terrain that is set here would replace HOI4's `urban`.
-    local is_urban = real.game == "hoi4" and (is_capital[number] or city.population >= URBAN_PEOPLE)
-    local is_large = real.game == "hoi4" and city.given and city.population >= least_urban
-    local terrain = is_large and "urban" or province.landform == "mountains" and is_low and province.biome .. " hills"
-    if terrain and not is_urban then
-      cells[city.province] = settings.merge(cells[city.province], { terrain = terrain })
+    local is_urban = real.game == "hoi4" and (is_capital[number] or city.population >= urban_people)
+    if province.landform == "mountains" and is_low and not is_urban then
+      cells[city.province] = settings.merge(cells[city.province], { terrain = province.biome .. " hills" })
     end
   end
 end
@@ -121,7 +130,9 @@ local function gather(frame, provinces, politics, real)
   for id in pairs(real.census and made.district_of or {}) do
     cells[id] = settings.merge(cells[id], { people = made.provinces[id].population })
   end
-  city_terrain(made, real, cells)
+  if real.metres then
+    lower_cities(made, real, cells)
+  end
   return {
     cells = as_csv(states, cells),
     crossings = crossings.straits(frame, provinces.ids, made.provinces, real.crossings),

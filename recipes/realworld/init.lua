@@ -5,6 +5,7 @@ local crops = require("realworld.crops")
 local districts = require("realworld.districts")
 local exports = require("realworld.exports")
 local factions = require("realworld.factions")
+local facts = require("realworld.facts")
 local pictures = require("realworld.pictures")
 local regions = require("realworld.regions")
 local sea_level = require("realworld.sea_level")
@@ -227,6 +228,7 @@ function realworld.world(given, files)
   real.landforms = not given.heights and real.landforms or nil
   local earth = world.declare(settings.merge(real, declared)) --[[@as realworld.World]]
   earth.longest_strait = not given.land and math.floor(WADING_KM / crops.km_a_pixel(frame)) or nil
+  earth.urban_people = step("earth.map.urban_people", { shared.scenario }, facts.urban_people)
   earth.real =
     { game = given.game, year = data.period, scenario = shared.scenario, has_economy = given.economy ~= false }
   return earth

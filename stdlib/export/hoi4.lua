@@ -17,6 +17,7 @@ local settings = require "settings"
 ---@field industry? table<string, number>|Step The weight of a country's industry and army, by tag. By default 1.
 ---@field stock_flags? boolean With `true`, a country with one of the game's tags keeps the game's flags and parties.
 ---@field longest_strait? integer The widest water that a strait crosses, in pixels. By default 12.
+---@field urban_people? number A city of this many people makes its province urban. By default 1,500,000.
 ---@field replace_base_game? boolean With `false`, the descriptor hides none of the game's folders or scripts.
 ---@field replace_paths? string[] More of the game's folders to hide, such as `common/ideas`.
 ---@field tuning? export.Hoi4Tuning Changes to `export.tuning.hoi4`.
@@ -78,7 +79,7 @@ end
 ---@param shared? table What the recipe has in `export.tuning`.
 ---@return table<string, Step>
 local function declare(given, shared)
-  settings.check_limits(given, { longest_strait = AMOUNT })
+  settings.check_limits(given, { longest_strait = AMOUNT, urban_people = AMOUNT })
   local world = settings.merge(given.world, given.world.by_state)
   local build = mod.begin(given, world.seed)
   local start = { title = given.name, date = given.start_date }
@@ -96,7 +97,7 @@ local function declare(given, shared)
   local sources = { build.layout, world.provinces, world.politics, world.seed, tuning, industry or {} }
   local economy = step(given.prefix .. ".economy", sources, economy_of)
   local parts = settings.merge(world, {
-    economy = economy, start = start,
+    economy = economy, start = start, urban_people = given.urban_people,
     longest_strait = given.longest_strait, replace_base_game = given.replace_base_game,
   })
   if world.places then

@@ -150,6 +150,7 @@ world.biomes = core.biomes()
 ---@field ported? Step With `from`, a row for each place that had to change.
 ---@field faiths? Step With `from`, a row with the `religion` of each of the map's countries.
 ---@field longest_strait? integer What the exporters use if their setting of this name is left out.
+---@field urban_people? Step Likewise, a number for the HOI4 exporter.
 ---@field made_up world.Parts Its parts before that table is applied.
 ---@field by_owner world.Parts Its parts with each state divided among the owners of its provinces.
 ---@field by_state world.Parts Its parts with each province in a state of its owner.

@@ -115,6 +115,8 @@ record!(input struct GivenParts as "export.Parts" {
     replace_base_game: bool = true,
     /// The length of the longest strait, in pixels.
     longest_strait: Option<u32>,
+    /// A city of this many people makes its province urban.
+    urban_people: Option<f64>,
     /// What `hoi4_details` gave.
     details: Option<Ref<Details>>,
 });
@@ -163,6 +165,7 @@ fn stage_files(job: &Job, layout: &Layout, name: &str, given: &GivenParts) -> Re
         start: given.start.as_ref().map(Opening::start).transpose()?,
         replace_base_game: given.replace_base_game,
         longest_strait: given.longest_strait,
+        urban_people: given.urban_people,
         details: given.details.as_deref().unwrap_or(&plain),
         seed: layout.seed,
     };

@@ -13,7 +13,7 @@ use crate::parallel;
 use crate::raster::{Color, Size};
 use crate::world::{Biome, Cover, Landform, Politics, Province, Provinces};
 
-/// A province is urban if it has a capital, or a city of this many people.
+/// A province is urban if it has a capital, or by default a city of this many people.
 const URBAN_PEOPLE: f64 = 1_500_000.0;
 const LAND_TERRAINS: [&str; 8] =
     ["plains", "forest", "hills", "mountain", "urban", "jungle", "marsh", "desert"];
@@ -182,10 +182,11 @@ fn category(province: &Province, is_urban: bool) -> &'static str {
 }
 
 /// `definition.csv`.
-pub(crate) fn definitions(realm: Realm, details: &Details) -> Files {
+pub(crate) fn definitions(realm: Realm, urban_people: Option<f64>, details: &Details) -> Files {
     let (colors, Politics { states, cities, countries, .. }) =
         (colors(realm.provinces), realm.politics);
-    let large = cities.iter().filter(|city| city.population >= URBAN_PEOPLE);
+    let least = urban_people.unwrap_or(URBAN_PEOPLE);
+    let large = cities.iter().filter(|city| city.population >= least);
     let capitals = countries.iter().map(|country| realm.seat(&states[country.capital]));
     let urban: HashSet<_> = large.chain(capitals).map(|city| city.province as usize).collect();
     let mut continents = vec![0; colors.len()];

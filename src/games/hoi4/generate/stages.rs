@@ -30,6 +30,7 @@ pub(crate) struct Parts<'a> {
     /// Whether the descriptor hides the game's world.
     pub replace_base_game: bool,
     pub longest_strait: Option<u32>,
+    pub urban_people: Option<f64>,
     /// The default, for a world with no table of places.
     pub details: &'a Details,
     pub seed: u32,
@@ -91,9 +92,11 @@ pub(crate) const STAGES: [Stage; 11] = [
     },
     Stage {
         name: "definitions",
-        parts: &["provinces", "politics", "details"],
+        parts: &["provinces", "politics", "urban_people", "details"],
         after: &[],
-        write: |parts, _| Ok(provinces::definitions(parts.realm()?, parts.details)),
+        write: |parts, _| {
+            Ok(provinces::definitions(parts.realm()?, parts.urban_people, parts.details))
+        },
     },
     Stage {
         name: "positions",

@@ -232,6 +232,7 @@ impl Operation for Create {
             start: Some(start),
             replace_base_game: self.replace_base_game != Some(false),
             longest_strait: None,
+            urban_people: None,
             details: &details,
             seed: plan.seed,
         };
