@@ -81,7 +81,10 @@ pub(super) fn metres_and_scale(
         // Without ranges, the hills must not be stretched to their height.
         quantile(&mut on_land, 0.998).max(2.5)
     });
-    let (soft, depths) = (blur(&ground, 1.0, surface), depths(&offshore, &mut random).resize(size));
+    let (soft, depths) = parallel::join(
+        || blur(&ground, 1.0, surface),
+        || depths(&offshore, &mut random).resize(size),
+    );
     let metres = Heights::from_fn(size, |x, y| match dry.get(x, y) {
         true => 2.0 + (0.7 * ground.get(x, y) + 0.3 * soft.get(x, y)) * plan.peaks as f32 / high,
         false => -depths.get(x, y),

@@ -100,7 +100,10 @@ function places.view(world, name, add)
   end
   -- The step needs `world.politics`, so that a wrong row is reported only once.
   local needs = { world.places, world.made_up, VIEWS[name], world.politics }
-  local applied = add(name, needs, function(sheet, parts, foreign) return core.apply_places(sheet, parts, foreign) end)
+  local applied = add(name, needs, function(sheet, parts, foreign)
+    local all = core.apply_places(sheet, parts, foreign)
+    return { politics = all.politics, names = all.names }
+  end)
   return settings.merge(parts_of(world), unpacked(applied, name, { "politics", "names" }, add))
 end
 

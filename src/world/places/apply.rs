@@ -78,6 +78,9 @@ fn rename(
             changed.push((cell.line, index));
         }
     }
+    if changed.is_empty() {
+        return;
+    }
     let is_changed: BTreeSet<_> = changed.iter().map(|change| change.1).collect();
     let unchanged = (0..names.len()).filter(|index| !is_changed.contains(index));
     let mut bearers = unchanged.map(|index| (&names[index], index)).into_map();

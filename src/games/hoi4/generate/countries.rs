@@ -17,6 +17,7 @@ use crate::games::hoi4::stock_tags::is_stock;
 use crate::games::paradox::edit::names::quoted;
 use crate::games::paradox::{Date, Document, Layers};
 use crate::order::Order;
+use crate::parallel;
 use crate::raster::Color;
 use crate::world::{Identity, Names};
 
@@ -338,8 +339,8 @@ pub(super) fn files<'a>(
     let tags: Vec<_> = nations.iter().map(|nation| nation.identity.tag.as_str()).collect();
     files.extend(declared.files(&tags, &in_states, replaces));
     files.extend(dates(start.date).map(|text| file(DATES, text)));
-    for nation in &nations {
-        files.extend(nation.files(start.date)?);
+    for of_nation in parallel::map(&nations, |nation| nation.files(start.date)) {
+        files.extend(of_nation?);
     }
     Ok(files)
 }
