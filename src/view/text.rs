@@ -1,5 +1,6 @@
 //! Text rendering with embedded fonts and the user's, so that it looks the same everywhere.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use tiny_skia::{Path, PathBuilder};
@@ -56,6 +57,11 @@ struct Pen {
 }
 
 impl Pen {
+    /// Adds a glyph. Returns false if `ttf_parser` panics, as it does on some damaged CFF2 outlines.
+    fn draw(&mut self, face: &Face, glyph: GlyphId) -> bool {
+        catch_unwind(AssertUnwindSafe(|| face.outline_glyph(glyph, self))).is_ok()
+    }
+
     fn place(&self, x: f32, y: f32) -> (f32, f32) {
         (self.x + x * self.scale, self.y - y * self.scale)
     }
@@ -131,12 +137,27 @@ impl Font {
         has_all
     }
 
+    /// Whether a letter of a text has a damaged outline in the user's font.
+    fn is_damaged_for(&self, text: &str) -> bool {
+        let mut pen = Pen { path: PathBuilder::new(), scale: 1.0, x: 0.0, y: 0.0 };
+        let mut is_damaged = false;
+        self.each_glyph(text, &mut |face, glyph| {
+            is_damaged = is_damaged || face.tables().cff2.is_some() && !pen.draw(face, glyph);
+        });
+        is_damaged
+    }
+
     /// A warning if some of these texts have letters that the font lacks, and one if some would be
-    /// drawn in the wrong order or shape.
+    /// drawn in the wrong order or shape. A damaged font gives an error instead.
     pub(crate) fn warnings(&self, texts: &[&str]) -> Vec<Diagnostic> {
         let (mut lacking, mut unshaped) = (Vec::new(), Vec::new());
         for &text in texts {
-            if !self.can_write(text) {
+            if self.preferred.is_some() && self.is_damaged_for(text) {
+                let text = text.replace('\n', " ");
+                let message = format!("the font is damaged, and cannot draw `{text}`");
+                let error = Diagnostic::error("FONT_FORMAT", message);
+                return vec![error.remedy("set `font` to another file")];
+            } else if !self.can_write(text) {
                 lacking.push(text);
             } else if text.contains(needs_shaping) {
                 unshaped.push(text);
@@ -196,7 +217,7 @@ impl Font {
             (pen.x, pen.y) = (x - self.line_width(line) * share, baseline.round());
             self.each_glyph(line, &mut |face, glyph| {
                 pen.scale = self.scale(face);
-                face.outline_glyph(glyph, &mut pen);
+                pen.draw(face, glyph);
                 pen.x += self.advance(face, glyph);
             });
             baseline += self.size * LEADING;

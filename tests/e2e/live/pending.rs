@@ -265,10 +265,10 @@ fn the_editor_takes_no_more_changes_than_it_can_read_again() {
         std::fs::File::create(project.path(STORED)).unwrap().set_len(bytes).unwrap();
     };
     let mut page = Page::open(&project);
-    page.set("state", 1, json!({ "manpower": 77 }));
+    page.set("State", 1, json!({ "manpower": 77 }));
     grow(128 << 20);
     let gesture =
-        json!({ "tool": "card", "kind": "state", "id": "1", "values": { "manpower": 78 } });
+        json!({ "tool": "card", "kind": "State", "id": "1", "values": { "manpower": 78 } });
     let answer = page.ask("gesture", json!({ "gesture": gesture }));
     assert!(answer["refusal"].to_string().contains("size limit"), "{answer}");
     assert_eq!(page.ask("save", json!({}))["saved"], 1);

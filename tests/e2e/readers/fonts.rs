@@ -31,4 +31,8 @@ fn a_users_font_draws_what_the_built_in_one_warns_about() {
     draw("map:text('京', 10, 10, { size = 20, font = 'square.ttf' })").ok();
     assert_eq!(changed(), 16 * 16);
     assert_refused(&draw("map:text('A', 0, 0, { font = 'not.ttf' })"), "FONT_FORMAT", "not a font");
+    // An outline of this variable font takes a value from an empty stack.
+    project.write("damaged.otf", include_bytes!("damaged.otf"));
+    let damaged = draw("map:text('Aé 8Ж中', 0, 0, { font = 'damaged.otf' })");
+    assert_refused(&damaged, "FONT_FORMAT", "is damaged");
 }
