@@ -158,12 +158,12 @@ impl TableEdit {
 
     fn add_column(&mut self, heading: &str) -> usize {
         let header = self.records[self.header].cells.clone();
-        for record in &mut self.records[self.header..] {
+        for (nth, record) in self.records[self.header..].iter_mut().enumerate() {
             let mut pairs = record.cells.iter().zip(&header);
             let is_repeat = header.len() > 1
                 && record.cells.len() == header.len()
                 && pairs.all(|(cell, name)| same_name(&unquoted(cell), &unquoted(name)));
-            if is_repeat || record.cells == header {
+            if is_repeat || nth == 0 {
                 record.cells.push(heading.to_owned());
             } else if record.cells.len() == header.len() && header.len() > 1 {
                 record.cells.push(String::new());

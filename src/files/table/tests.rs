@@ -62,3 +62,10 @@ fn a_new_column_leaves_the_other_cells_as_they_are_read() {
     assert_eq!(edited("kind\nsea;"), "kind;name\nsea;Tarn");
     assert_eq!(edited("kind;x\nsea;1\nKind;X\n"), "kind;x;name\nsea;1;Tarn\nKind;X;name\n");
 }
+
+#[test]
+fn a_row_that_equals_the_only_heading_survives_a_new_column() {
+    let mut edit = super::TableEdit::open(b"name\nTarn\nname\n", None, &["name"]).unwrap();
+    edit.set(2, "people", "5");
+    assert_eq!(edit.finish().unwrap(), b"name,people\nTarn,5\nname\n");
+}
