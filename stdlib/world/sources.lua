@@ -175,6 +175,12 @@ function sources.rows(what, given, encoding)
     if what == "countries" then
       core.check_countries(places.identities(rows), given, lines)
     end
+    for number, row in ipairs(rows) do
+      if row.name and row.name:find "[\0-\31]" then
+        local source = { file = given, line = lines[number] }
+        settings.fail("a name cannot hold a line break or a tab", "write the name on one line", source)
+      end
+    end
   else
     settings.check("the world", { [what] = rows }, { [what] = ROWS[what] .. "[]" })
   end

@@ -159,3 +159,28 @@ fn markup_in_another_table_is_an_error_at_its_row() {
         assert_eq!((&found["file"], &found["line"]), (&"cities.csv".into(), &3.into()), "{step}");
     }
 }
+
+#[test]
+fn a_line_break_in_a_name_is_an_error_at_its_row() {
+    let project = crate::support::Project::new();
+    project.write("SRC/places.csv", "");
+    project.write("t.csv", "name,x,y,population\nAsh,60,60,9000\n\"Two\nlines\",180,100,5000\n");
+    for list in ["cities", "towns", "waters", "districts"] {
+        let setting = format!("  {list} = \"t.csv\",\n  places =");
+        project.write("build.lua", WORLD.replace("  places =", &setting));
+        let run = project.run(&["build.lua", &format!("world.{list}")]);
+        let found = run.finding("RECIPE_SETTING");
+        assert_eq!((&found["file"], &found["line"]), (&"t.csv".into(), &3.into()), "{list}");
+    }
+}
+
+#[test]
+fn markup_is_an_error_at_its_row_when_only_other_names_are_made_from_it() {
+    let recipe = WORLD.replace("  places =", "  towns = \"towns.csv\",\n  places =");
+    let project = crate::support::Project::new();
+    project.write("build.lua", recipe).write("towns.csv", "name,x,y\nAsh,60,60\nT$x$,180,100\n");
+    project.write("SRC/places.csv", "kind,x,y,name\nprovince,180,100,Elm\nstate,180,100,Oak\n");
+    let run = project.run(&["build.lua", "hoi4.countries"]);
+    let found = run.finding("MAP_FIELD_TEXT_INVALID");
+    assert_eq!((&found["file"], &found["line"]), (&"towns.csv".into(), &3.into()));
+}

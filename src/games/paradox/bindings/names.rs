@@ -19,11 +19,14 @@ pub(crate) fn check_name_tables(
     }
     texts.extend(&names.provinces);
     texts.extend(&names.states);
+    texts.extend(&names.regions);
     texts.retain(|text| quoted(text).is_err());
     for path in paths.iter().filter(|_| !texts.is_empty()) {
         let table = Table::load(job, path, encoding, &["name"])?;
         for (row, &line) in table.rows.iter().zip(&table.lines) {
-            for text in row.iter().map(ToString::to_string).filter(|text| texts.contains(&text)) {
+            // A name such as "Kidal Desert" is made from a cell.
+            let is_used = |cell: &String| texts.iter().any(|name| name.contains(cell.as_str()));
+            for text in row.iter().map(ToString::to_string).filter(is_used) {
                 quoted(&text).map_err(|error| error.in_file(&table.file).at_line(line))?;
             }
         }
