@@ -52,7 +52,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Reply> {
         Action::Verify => {
             let warning = Diagnostic::warning(
                 "CACHE_DAMAGED",
-                format!("removed {removed} that failed the checksum"),
+                format!("removed {removed}: damaged, or from another version of icbm-run"),
             );
             findings.push(warning.remedy("nothing is lost: the next build makes them again"));
         }

@@ -139,8 +139,8 @@ local function texts(build, source, given, chosen)
   build:add("groups", { provinces, source.groups, source.memory }, core.groups)
 end
 
----The game groups the sea differently from the world, so each named sea region lends its name to the
----group that is most like it. Returns the English text by localisation key.
+---The game groups the sea differently from the world, so each named sea region gives its name to the
+---region or area that overlaps it most. Returns the English text by localisation key.
 local function sea_texts(layout, seas)
   local keys, all = #seas.names > 0 and core.counterparts(layout, seas.provinces) or {}, {}
   for number, name in ipairs(seas.names) do
@@ -148,8 +148,8 @@ local function sea_texts(layout, seas)
       all[keys[number]] = name
     else
       log.warning {
-        code = "PLACE_NOT_APPLIED", remedy = "name fewer of the sea regions there, or make them larger",
-        message = ("the sea region `%s` is not named in this game, since its areas have other names"):format(name),
+        code = "PLACE_NOT_APPLIED", remedy = "name fewer sea regions there, or raise `sea_provinces` in `regions`",
+        message = ("the EU4 mod lacks the name `%s`, since other sea regions have named its areas"):format(name),
       }
     end
   end

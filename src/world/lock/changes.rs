@@ -132,7 +132,7 @@ impl Changes {
             _ => None,
         };
         let unmet = |(country, held, asked): &(String, u32, u32)| {
-            format!("{country} has {held}% of the land, not {asked}%")
+            format!("{country} has {held}% of the land instead of {asked}%")
         };
         let unmet = listed("not met", self.unmet_shares.iter().map(unmet).collect());
         let remedy = "The lock keeps the other borders. To draw them all again, run \

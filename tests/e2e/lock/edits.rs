@@ -127,7 +127,7 @@ fn a_share_that_the_lock_cannot_meet_is_reported() {
         notes.push(
             run.every_finding()
                 .iter()
-                .any(|note| note["message"].to_string().contains("of the land, not 23%")),
+                .any(|note| note["message"].to_string().contains("of the land instead of 23%")),
         );
     }
     assert_eq!(notes, [false, true]);

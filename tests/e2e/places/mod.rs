@@ -469,3 +469,29 @@ fn a_named_sea_region_names_the_sea_around_it_in_eu4() {
         );
     }
 }
+
+#[test]
+fn a_sea_regions_name_reaches_eu4_or_gives_a_warning() {
+    let world =
+        World::new(&WORLD.replace("  places =", "  regions = { sea_provinces = 1 },\n  places ="));
+    let (mut rows, mut names) = (String::from("kind,x,y,name\n"), Vec::new());
+    for province in world.facts["provinces"].as_array().unwrap() {
+        if province["cover"] == "sea" {
+            let (x, y) = (&province["x"], &province["y"]);
+            let name = format!("Mare {x} {y} Magnum");
+            rows += &format!("region,{x},{y},{name}\n");
+            names.push(name);
+        }
+    }
+    let run = world.build(&rows, &["eu4.localisation"]).ok();
+    let texts = world.project.read("out/eu4/localisation/replace/map_names_l_english.yml");
+    let mut lost = 0;
+    for name in &names {
+        let is_reported = run.every_finding().iter().any(|found| {
+            found["code"] == "PLACE_NOT_APPLIED" && found["message"].to_string().contains(name)
+        });
+        assert_ne!(texts.contains(name), is_reported, "{name}");
+        lost += usize::from(is_reported);
+    }
+    assert!(0 < lost && lost < names.len(), "{lost}");
+}
