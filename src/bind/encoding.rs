@@ -19,7 +19,7 @@ impl Flavor for Bytes {
 
     #[inline]
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        // A call to copy each number would take most of the time.
+        // Push short slices byte by byte: a `memcpy` call for each number is far slower.
         match bytes.len() {
             ..=LONGEST_NUMBER => bytes.iter().for_each(|&byte| self.0.push(byte)),
             _ => self.0.extend_from_slice(bytes),

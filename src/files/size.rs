@@ -49,7 +49,7 @@ const LIMITS: [Limit; 4] = [
 /// Fails if `bytes` is over the size limit for a file called `name`.
 pub(crate) fn check_size(name: &str, bytes: u64) -> Result<()> {
     // Most files are below every limit.
-    if bytes <= 1 << 20 {
+    if LIMITS.iter().all(|limit| bytes <= limit.mebibytes << 20) {
         return Ok(());
     }
     let lower = name.to_ascii_lowercase();

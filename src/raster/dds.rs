@@ -92,7 +92,7 @@ impl<'a> Dds<'a> {
         Ok(Self { size, format, levels, is_cube: header.caps2.contains(CUBE), top })
     }
 
-    /// Returns a function that gives the colour of a pixel. The usual format needs no copy for it.
+    /// Returns a function that gives the colour of a pixel. BGRA is read without a copy.
     pub fn colors(&self) -> Result<Box<dyn Fn(u32, u32) -> Color + 'a>> {
         let (size, stored) = (self.size, self.top.as_chunks::<4>().0);
         if self.format == Format::BGRA {

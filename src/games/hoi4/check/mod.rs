@@ -93,8 +93,8 @@ impl CheckedPictures {
         Ok(Self { geometry: map.geometry, read: map.findings, findings })
     }
 
-    /// Gives the report of a whole check of the same `layers`, with their references. It does not
-    /// name the pictures that are missing.
+    /// Checks the rest of the same `layers`, with the IDs in scripts, and reports both halves. Unlike
+    /// [`check`], its note about skipped checks leaves out the pictures.
     pub fn with_the_rest(&self, layers: &Layers) -> Result<Report> {
         let mut map = Map::load_around(layers, (&self.geometry, &self.read))?;
         map.findings.extend_from_slice(&self.findings);

@@ -10,7 +10,7 @@ use crate::raster::{Size, Surface};
 const DEEP_ENOUGH: u16 = 6;
 /// The most candidate pixels that are kept.
 const MAX_CANDIDATES: usize = 512;
-/// Few borders have more edges than this.
+/// The edges to reserve for a border. Few borders have more.
 const USUAL_EDGES: usize = 128;
 const SIDES: [(i64, i64); 4] = [(0, -1), (-1, 0), (1, 0), (0, 1)];
 
@@ -31,7 +31,7 @@ pub(crate) struct Shore {
 pub(crate) struct Interior {
     /// Pixels well away from the border. The first is the farthest from it.
     candidates: Vec<Pixel>,
-    /// The borders, each with the index of the neighbour's shape, in the order of those.
+    /// The borders, each with the index of the neighbour's shape, sorted by that index.
     pub shores: Vec<(usize, Shore)>,
 }
 

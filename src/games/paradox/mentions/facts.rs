@@ -89,7 +89,8 @@ impl Pattern {
 
     fn fits(&self, Context { path, block, is_quoted }: Context) -> bool {
         let is_top = |block: Item| !is_quoted && block.parent().is_none();
-        // The C library is slow to compare no bytes at an empty literal's address.
+        // Testing for an empty folder first is quicker: `memcmp` is slow on an empty string's
+        // dangling pointer.
         (self.folder.is_empty() || path.starts_with(self.folder))
             && match (self.block, self.entry) {
                 ("", _) => true,

@@ -25,7 +25,7 @@ const OFFSHORE: u32 = 3;
 /// A unit has positions towards this many neighbours.
 const DIRECTIONS: usize = 8;
 const FEW_PROVINCES: usize = 24;
-/// Few rows have more bytes than this.
+/// The bytes to reserve for a row. Few rows are longer.
 const LONG_ROW: usize = 64;
 
 /// The row types of `unitstacks.txt`. The first four each start a range of eight, one per
@@ -42,7 +42,7 @@ const LEAVING_PORT: u32 = 20;
 const STANDING_REGROUPED: u32 = 21;
 const VICTORY_POINT: u32 = 38;
 
-/// Its copies share the interiors that they compute.
+/// Chooses positions in provinces. Its clones share the interiors that they compute.
 #[derive(Clone)]
 pub(super) struct Placer<'a> {
     map: &'a Map,
