@@ -39,7 +39,7 @@ pub fn records(bytes: &[u8]) {
             let digest = Digest::of(bytes);
             assert_eq!(packed::unpack(&saved("blob", bytes), &digest), None);
             assert_eq!(
-                packed::unpack(&saved("blob", &packed::pack(bytes)), &digest).unwrap(),
+                packed::unpack(&saved("blob", &packed::pack(bytes).concat()), &digest).unwrap(),
                 bytes
             );
         }

@@ -107,8 +107,8 @@ fn a_kept_picture_is_checked_once_and_its_faults_are_reported_at_each_build() {
         let (finding, ran) =
             (run.finding("MAP_TERRAIN_BITMAP_INDEX_UNDEFINED"), run.steps("built"));
         assert_eq!(finding["file"], "mine/map/terrain.bmp");
-        assert!(ran.iter().any(|&step| step == "hoi4.states"));
-        assert_eq!(ran.iter().any(|&step| step == "hoi4.check.pictures"), reads_pictures);
+        assert!(ran.contains(&"hoi4.states"));
+        assert_eq!(ran.contains(&"hoi4.check.pictures"), reads_pictures);
     }
 }
 
