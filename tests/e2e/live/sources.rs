@@ -196,6 +196,32 @@ fn a_full_table_does_not_stand_in_the_way_of_a_new_coast() {
     assert!(project.read("SRC/places.csv").contains("\n#province,"));
 }
 
+#[test]
+fn an_endless_stroke_is_set_aside_and_a_slanting_one_covers_its_pixels() {
+    let project = island();
+    let points = [[-2, 0], [3, 1]].repeat(20_000);
+    let stroke = json!({ "points": points, "radius": [0.5, 0.5], "wraps": true });
+    let paint = json!({ "kind": "paint", "stroke": stroke, "is_land": true });
+    let change = json!({ "title": "Endless", "operations": [paint], "premise": [] });
+    let stored = json!({ "version": 1, "changes": [change], "undone": [], "shelved": [] });
+    project.write(".icbm-run/unsaved/build.lua.changes.json", stored.to_string());
+    let desk = Desk::of_recipe(&project);
+    let editing = desk.page()["editing"].take();
+    assert_eq!(editing["shelved"], json!(["Endless"]));
+    assert!(editing["notice"].as_str().unwrap().contains("too long"), "{editing}");
+
+    desk.make(json!({ "tool": "land", "points": [[45, 10], [15, 50]], "values": { "size": 11 } }));
+    desk.save();
+    let picture = image::open(project.path("SRC/land.png")).unwrap().into_rgb8();
+    for (x, y, pixel) in picture.enumerate_pixels().filter(|entry| entry.1 < 70) {
+        let (across, down) = (f64::from(x) + 0.5 - 45.0, f64::from(y) + 0.5 - 10.0);
+        let along = (0.8 * down - 0.6 * across).clamp(0.0, 50.0);
+        let distance = (across + 0.6 * along).hypot(down - 0.8 * along);
+        let is_on_rim = (distance - 5.5).abs() < 1e-6;
+        assert!(is_on_rim || (pixel.0 == LAND) == (distance < 5.5), "{x},{y}");
+    }
+}
+
 /// Gives Highmoor away and adds a city, on the map of the starter `icbm-painted`.
 fn edit_the_painted_starter(desk: &Desk) {
     let page = desk.page();
