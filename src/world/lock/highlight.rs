@@ -130,6 +130,7 @@ pub(crate) fn highlight_on_globe(
         stored.filter(|stored| stored.version == 1)?;
     let frame =
         Frame { size: Size::new(width, height).ok()?, west, east, north, south, projection };
+    frame.check().ok()?;
     let mut overlays = highlight(sections, frame.size).ok()?;
     overlays.retain(|overlay| overlay.name != RENUMBERED);
     for overlay in &mut overlays {

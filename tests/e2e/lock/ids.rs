@@ -321,7 +321,8 @@ fn the_preview_of_a_globe_outlines_the_last_edit_where_it_lies() {
     let project = project();
     build(&project, &[]);
     paint(&project, &[NEW_LAND]);
-    let page = Client::start(&project, &["build.lua", "--set", "games=icbm", "--serve"]).map(0);
+    let client = Client::start(&project, &["build.lua", "--set", "games=icbm", "--serve"]);
+    let page = client.map(0);
     let mut overlays = page["overlays"].as_array().unwrap().iter();
     let new = overlays.find(|overlay| overlay["name"] == "Last edit: new").unwrap();
     let [width, height] = ["width", "height"].map(|side| page["cells"][side].as_f64().unwrap());
@@ -334,4 +335,12 @@ fn the_preview_of_a_globe_outlines_the_last_edit_where_it_lies() {
         let island = (NEW_LAND.0.0, NEW_LAND.0.1, 60);
         assert!(super::is_within((pixel.0 as u32, pixel.1 as u32), island), "{point}");
     }
+
+    // A frame that no world can have gives no outlines.
+    let file =
+        project.tree("").into_keys().find(|path| path.ends_with("world-frame.json")).unwrap();
+    let mut frame: Value = serde_json::from_str(&project.read(&file)).unwrap();
+    frame["south"] = (-1e308_f64).into();
+    project.write(&file, frame.to_string());
+    assert!(!client.map(0)["overlays"].to_string().contains("Last edit"));
 }
