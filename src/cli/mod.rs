@@ -182,6 +182,7 @@ fn mistaken_command(recipe: &Path) -> Option<Diagnostic> {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    crate::view::silence_font_panics();
     // Remove `--json` by hand, so that it can come before a subcommand and also applies to usage
     // errors.
     // Windows' Command Prompt passes on the `# comment` of a line that was copied from the manual.

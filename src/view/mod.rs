@@ -11,4 +11,4 @@ mod text;
 
 pub(crate) use annotate::{Caption, Territory, Town, annotate};
 pub(crate) use political::Political;
-pub(crate) use text::{Font, FontFile, Weight};
+pub(crate) use text::{Font, FontFile, Weight, silence_font_panics};

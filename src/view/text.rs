@@ -1,5 +1,6 @@
 //! Text rendering with embedded fonts and the user's, so that it looks the same everywhere.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -10,6 +11,22 @@ use crate::diagnostic::{Diagnostic, Result};
 
 /// Lines are this many font sizes apart.
 const LEADING: f32 = 1.2;
+
+thread_local! {
+    /// Whether this thread is in the call whose panic [`Pen::draw`] catches.
+    static IS_OUTLINING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Keeps Rust from printing the panic of a damaged font, which is reported as an error instead.
+/// Every other panic is printed as before.
+pub(crate) fn silence_font_panics() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !IS_OUTLINING.get() {
+            print(panic);
+        }
+    }));
+}
 
 /// How heavy the letters are.
 #[derive(Clone, Copy)]
@@ -59,7 +76,10 @@ struct Pen {
 impl Pen {
     /// Adds a glyph. Returns false if `ttf_parser` panics, as it does on some damaged CFF2 outlines.
     fn draw(&mut self, face: &Face, glyph: GlyphId) -> bool {
-        catch_unwind(AssertUnwindSafe(|| face.outline_glyph(glyph, self))).is_ok()
+        IS_OUTLINING.set(true);
+        let is_drawn = catch_unwind(AssertUnwindSafe(|| face.outline_glyph(glyph, self))).is_ok();
+        IS_OUTLINING.set(false);
+        is_drawn
     }
 
     fn place(&self, x: f32, y: f32) -> (f32, f32) {

@@ -35,4 +35,5 @@ fn a_users_font_draws_what_the_built_in_one_warns_about() {
     project.write("damaged.otf", include_bytes!("damaged.otf"));
     let damaged = draw("map:text('Aé 8Ж中', 0, 0, { font = 'damaged.otf' })");
     assert_refused(&damaged, "FONT_FORMAT", "is damaged");
+    assert!(!damaged.stderr.contains("panicked"), "{}", damaged.stderr);
 }
